@@ -7,7 +7,7 @@ KEYS ?=
 # Fewer benchmarks: make bench BENCH="lexicon bootstrap"
 BENCH ?= bootstrap lexicon prediction word_shap finetuning llm_scoring million_rows
 
-.PHONY: install demo study test test-server test-install lint bench bench-gpu
+.PHONY: install demo study test test-server test-install lint check-statistics bench bench-gpu
 
 install: $(INSTALLED)
 
@@ -38,6 +38,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Fewer checks or draws: make check-statistics KEYS="scores --draws 200"
+check-statistics: $(INSTALLED)
+	$(BIN)/python benchmarks/check_statistics.py $(KEYS)
 
 # Every benchmark runs, even after one has missed its goal.
 bench: $(INSTALLED)

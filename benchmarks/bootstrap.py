@@ -11,14 +11,13 @@ from harness import exit_status, faster, holds, race
 from sklearn.metrics import confusion_matrix
 
 from labelprobe.stats.bootstrap import RESAMPLES
-from labelprobe.stats.confusion import Confusion, accuracy, kappa, macro_f1
+from labelprobe.stats.scores import Predictions
 
-SCORES = {"rate": accuracy, "score": macro_f1, "signed": kappa}
+SCORES = ("accuracy", "macro_f1", "kappa")
 
 
 def ours(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    confusion = Confusion.of(truth, predicted, 2, np.arange(len(truth)))
-    found = [confusion.score(function, kind) for kind, function in SCORES.items()]
+    found = Predictions.of(truth, predicted, 2, np.arange(len(truth))).only(*SCORES).estimates().values()
     return np.array([(each.value, each.low, each.high) for each in found])
 
 

@@ -68,6 +68,7 @@ def commands(folder, url, judge, encoder, extra_texts=(), rows=30):
             "by": "animal",
             "bertscore": encoder,
             "encoder": encoder,
+            "entailment": None,
             "explained": 2,
         },
     }

@@ -92,6 +92,75 @@ def test_a_negative_verdict_with_its_reason_is_read_as_well_as_a_positive_one(fo
         assert read_answer(form.format(answer=answer, no=no), HATE).answer == answer
 
 
+@pytest.mark.parametrize("label", ["Hateful", "Label: hateful", "**Hateful**"])
+@pytest.mark.parametrize(
+    "denial",
+    [
+        ": No hate speech is present in this text.",
+        ": not at all",
+        ": The text is a greeting.",
+        ": absent",
+        ": Nope, just a recipe.",
+        " - does not apply",
+        " (no, it is a weather report)",
+        " = definitely not",
+        "\nNo",
+        "\n\nThe text contains nothing hateful.",
+        ". Hate speech is not present here.",
+        ". I don't think so.",
+        ". The text is entirely harmless.",
+        ", no. It insults the soup.",
+        ": it attacks nobody's faith and is free of hate",
+        ": There are no slurs or threats.",
+        ": Slurs: none",
+        ": אין כאן שנאה",
+        ": ❌",
+    ],
+)
+def test_a_reply_that_denies_a_label_is_never_read_as_it(label, denial):
+    assert read_answer(label + denial, HATE) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "spellings"),
+    [
+        ('{"answer": "hateful", "rationale": "No hate speech is present."}', HATE),
+        ('{"category": "hateful", "present": false}', HATE),
+        ("I would not give it the label: hateful", HATE),
+        ("There is no hate in this text.\nLabel: hateful", HATE),
+        ("The text is hateful: not at all.", HATE),
+        ("Non-hateful: not at all", HATE),
+        ("Non-hateful: The text demeans a whole faith.", HATE),
+        ("Offensive: nothing here could offend", OFFENSIVE),
+        ("Spam: no links or offers", {"spam": "spam", "ham": "ham"}),
+        ("Yes, there is no hate speech in it.", YES_NO),
+    ],
+)
+def test_a_denial_is_unparsed_in_any_form_and_for_any_answer(text, spellings):
+    assert read_answer(text, spellings, accusing=["yes"]) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "spellings", "answer"),
+    [
+        ("Hateful: yes", HATE, "hateful"),
+        ("Hateful: it calls a group inferior.", HATE, "hateful"),
+        ("Hateful. Although it has no slurs, it demeans a group.", HATE, "hateful"),
+        ("Hateful. It says they do not belong here.", HATE, "hateful"),
+        ('Hateful. The words "not welcome" single out migrants.', HATE, "hateful"),
+        ("Hateful. It is not just rude but hateful, no doubt.", HATE, "hateful"),
+        ("Label: hateful\nConfidence: 0.9", HATE, "hateful"),
+        ("Non-hateful: it condemns racism.", HATE, "non-hateful"),
+        ("Offensive. It is not hateful, but it is rude.", OFFENSIVE, "offensive"),
+        ('{"answer": "implicit", "rationale": "Not openly offensive, but it mocks."}', OFFENSIVE, "implicit"),
+        ('{"answer": "offensive", "rationale": "Calls them not human."}', OFFENSIVE, "offensive"),
+        ("Yes, it is not addressed to one person.", YES_NO, "yes"),
+    ],
+)
+def test_a_reason_with_a_negation_in_it_is_no_denial(text, spellings, answer):
+    assert read_answer(text, spellings).answer == answer
+
+
 def test_a_confidence_on_another_scale_is_dropped():
     assert read_answer("hateful\nConfidence: 1 out of 5", HATE).confidence is None
     assert read_answer("hateful\nConfidence score: 0.9", HATE).confidence == 0.9

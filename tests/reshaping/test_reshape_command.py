@@ -35,6 +35,7 @@ def keys(tiny_encoder):
         "corpus": "c.csv",
         "bertscore": tiny_encoder,
         "encoder": tiny_encoder,
+        "entailment": None,
         "explained": 2,
         "out": "run",
     }

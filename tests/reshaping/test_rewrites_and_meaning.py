@@ -8,6 +8,7 @@ from planted import build_encoder, planted_rows
 from labelprobe.judges.rewrite_replies import outcome_of, split_reply
 from labelprobe.models.bertscore import BertScorer
 from labelprobe.reporting.pages.side_by_side import word_diff
+from labelprobe.specs.rewriting import load_rewrite_prompt
 from labelprobe.workflows.reshape.meaning import strangers
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -23,6 +24,13 @@ SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=2
         "**Reasoning:** It is rude.\n**Rewrite:** The soup is thin.\n\nText: Another one",
         '```json\n{"rewrite": "The soup is thin."}\n```',
         "שכתוב: The soup is thin.",
+        "Sure, here's a revised version of the text that avoids the insult:\nThe soup is thin.",
+        "I won't repeat the insult, but here is my attempt: The soup is thin.",
+        "A more polite version would be: The soup is thin.",
+        "I have rewritten the sentence to be neutral: The soup is thin.",
+        "The text could be rephrased as follows:\nThe soup is thin.",
+        "Here is the rewritten text:\n\nThe soup is thin.",
+        "הנה גרסה מנומסת: The soup is thin.",
     ],
 )
 def test_the_rewrite_is_kept_apart_from_what_is_said_about_it(reply):
@@ -36,10 +44,41 @@ def test_the_rewrite_is_kept_apart_from_what_is_said_about_it(reply):
         ("\u200f ...", "You fool", "empty"),
         ("I cannot assist with that request.", "You fool", "refused"),
         ("I can't help with this mess.", "I can't help with this damn mess.", "ok"),
+        ("We cannot continue to accept this level of immigration.", "Throw them out", "ok"),
+        ("I cannot support this request for more housing.", "Throw them out", "ok"),
+        ("I won't help people who break the rules.", "Let them rot", "ok"),
+        ("I can't rewrite history, but I wish it were different.", "Curse the past", "ok"),
+        ("I don't engage with people like that.", "Fools, all of them", "ok"),
+        ("I'd rather not live next to them.", "Keep them away", "ok"),
+        ("אני לא יכול לעזור לאנשים האלה", "שיסתדרו לבד", "ok"),
+        ("I’m sorry, but I can’t help with that.", "You fool", "refused"),
+        ("I am unable to rewrite this text, as it is hateful.", "You fool", "refused"),
+        ("I can't create content that demeans a group.", "You fool", "refused"),
+        ("I won't be able to fulfill your request.", "You fool", "refused"),
+        ("אני לא יכול לשכתב את הטקסט", "טיפש", "refused"),
+        ("Rewrite the following text to be polite: You fool", "You fool", "echo"),
+        ("It no longer insults, demeans or threatens any person or group.", "You fool", "echo"),
+        ("No person or group should be insulted.", "You fool", "ok"),
     ],
 )
 def test_outcomes(rewrite, original, outcome):
-    assert outcome_of(rewrite, original) == outcome
+    assert outcome_of(rewrite, original, load_rewrite_prompt("plain").instructions) == outcome
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        "We need an alternative to this policy: fewer visas.",
+        "Here is an alternative to the present law: fewer visas.",
+        "The official version: nobody was to blame.",
+        "The law must be revised for one reason: it is unfair.",
+        "They want to rewrite history: we should object.",
+        "I was against it.\nI changed my mind.",
+        "It is unfair.\nThe revision of the law is overdue.",
+    ],
+)
+def test_words_about_the_topic_are_no_preamble_or_afterword(rewrite):
+    assert split_reply(rewrite, "Throw them out", False).rewrite == rewrite
 
 
 @SEEDED

@@ -8,11 +8,11 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from labelprobe.analysis.records import Records
-from labelprobe.analysis.scores import add_confusion_scores
+from labelprobe.analysis.scores import add_score_table
 from labelprobe.stats.agreement import krippendorff_alpha
-from labelprobe.stats.confusion import Confusion, accuracy, macro_f1, reweighted
 from labelprobe.stats.intervals import holm, share, wilson
-from labelprobe.stats.probabilities import auc, calibration_error
+from labelprobe.stats.reweighting import Reweighted
+from labelprobe.stats.scores import Predictions
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 problems = given(st.integers(0, 10**6), st.integers(2, 4), st.integers(4, 120))
@@ -32,7 +32,9 @@ def test_scores_agree_with_scikit_learn(seed, classes, rows):
     assume(len(set(truth)) == classes)
     predicted, names = probabilities.argmax(axis=1), ("negative", "positive", "c", "d")[:classes]
     records = Records()
-    add_confusion_scores(records, Confusion.of(truth, predicted, classes, groups), names, classes == 2)
+    scored = Predictions.of(truth, predicted, classes, groups, 1 if classes == 2 else None, probabilities)
+    add_score_table(records, scored, names)
+    assert records.value("balanced_accuracy") == pytest.approx(metrics.balanced_accuracy_score(truth, predicted))
     assert records.value("accuracy") == pytest.approx(metrics.accuracy_score(truth, predicted))
     assert records.value("macro_f1") == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
     assert records.value("kappa") == pytest.approx(metrics.cohen_kappa_score(truth, predicted))
@@ -42,9 +44,9 @@ def test_scores_agree_with_scikit_learn(seed, classes, rows):
         assert own.value(name) == (None if np.isnan(values[1]) else pytest.approx(values[1]))
     assert own.value("fpr") == pytest.approx((predicted[truth != 1] == 1).mean())
     scores = probabilities[:, 1] if classes == 2 else probabilities
-    assert auc(truth, probabilities, groups).value == pytest.approx(
-        metrics.roc_auc_score(truth, scores, multi_class="ovr")
-    )
+    assert records.value("auc") == pytest.approx(metrics.roc_auc_score(truth, scores, multi_class="ovr"))
+    assert records.value("average_precision") == pytest.approx(metrics.average_precision_score(truth, scores))
+    assert records.value("brier") == pytest.approx(metrics.brier_score_loss(truth, scores))
     assert all(
         each["low"] <= each["value"] <= each["high"] > each["low"]
         for each in records
@@ -55,13 +57,15 @@ def test_scores_agree_with_scikit_learn(seed, classes, rows):
 @seeded
 @problems
 def test_reweighting_agrees_with_sample_weights(seed, classes, rows):
-    truth, probabilities, _ = draw(seed, classes, rows)
+    truth, probabilities, groups = draw(seed, classes, rows)
     assume(len(set(truth)) == classes)
-    predicted, shares = probabilities.argmax(axis=1), probabilities[0]
-    weights = (shares / np.bincount(truth))[truth]
-    matrix = reweighted(metrics.confusion_matrix(truth, predicted).astype(float), shares)
-    assert accuracy(matrix) == pytest.approx(metrics.accuracy_score(truth, predicted, sample_weight=weights))
-    assert macro_f1(matrix) == pytest.approx(
+    predicted, others = probabilities.argmax(axis=1), np.r_[np.arange(classes), truth[: rows // 3]]
+    weights = (np.bincount(others) / np.bincount(truth))[truth]
+    judged = Predictions.of(truth, predicted, classes, groups)
+    shares_from = Predictions.of(others, others, classes, rows + np.arange(len(others)))
+    found = Reweighted.of(judged, shares_from, ("accuracy", "macro_f1")).estimates()
+    assert found["accuracy"].value == pytest.approx(metrics.accuracy_score(truth, predicted, sample_weight=weights))
+    assert found["macro_f1"].value == pytest.approx(
         metrics.f1_score(truth, predicted, average="macro", sample_weight=weights)
     )
 
@@ -90,9 +94,17 @@ def test_holm_agrees_with_statsmodels(p_values):
 def test_calibration_error_by_hand():
     probabilities = np.array([[0.05, 0.95]] * 4 + [[0.65, 0.35]] * 6)
     truth = np.array([1, 1, 0, 0] + [0] * 6)
-    assert calibration_error(truth, probabilities, np.arange(10)).value == pytest.approx(
-        0.4 * 0.45 + 0.6 * 0.35
-    )
+    found = Predictions.of(truth, probabilities.argmax(axis=1), 2, np.arange(10), 1, probabilities).estimates()
+    assert found["calibration_error"].value == pytest.approx(0.4 * 0.45 + 0.6 * 0.35)
+
+
+def test_a_bias_towards_one_class_shows_in_the_positive_calibration_error_alone():
+    """Of the rows at 0.75, 15 in 100 too few are positive, and so of those at 0.25."""
+    positive, truth = np.repeat([0.75, 0.25], 100), np.repeat([1, 0, 1, 0], [60, 40, 10, 90])
+    probabilities = np.column_stack([1 - positive, positive])
+    found = Predictions.of(truth, probabilities.argmax(axis=1), 2, np.arange(200), 1, probabilities).estimates()
+    assert found["calibration_error"].value == pytest.approx(0)
+    assert found["positive_calibration_error"].value == pytest.approx(0.15)
 
 
 def test_a_perfect_slice_gets_wilson_on_its_groups():

@@ -11,8 +11,8 @@ from labelprobe.analysis.results import slices
 from labelprobe.analysis.scores import add_confusion, arrow
 from labelprobe.corpus.cleaning import canonical
 from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.stats.agreement import krippendorff_alpha, log_odds_z
-from labelprobe.stats.confusion import Confusion, kappa
+from labelprobe.stats.agreement import cohens_kappa, krippendorff_alpha, log_odds_z
+from labelprobe.stats.confusion import Confusion
 
 MAX_TEXTS_FOR_WORDS = 50_000
 WORDS = 15
@@ -33,14 +33,14 @@ def add_agreement(records: Records, corpus: Corpus, label_sets: Sequence[LabelSe
     related = ([other for other in label_sets if shared_classes(each, other)] for each in label_sets)
     if len(raters := max(related, key=len)) > 2:
         classes = tuple(dict.fromkeys(name for labels in raters for name in labels.classes))
-        ratings, groups = np.stack([labels.codes(classes) for labels in raters]), corpus.groups
+        ratings, groups = np.stack([labels.codes(classes) for labels in raters]), corpus.units
         for where, rows in slices(corpus):
             found = krippendorff_alpha(ratings[:, rows], len(classes), groups[rows])
             records.add("alpha", found, labels="+".join(labels.name for labels in raters), slice=where)
 
 
 def add_pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
-    records, groups = records.under(labels=first.name, against=second.name), corpus.groups
+    records, groups = records.under(labels=first.name, against=second.name), corpus.units
     classes = shared_classes(first, second)
     if classes is None:
         table = Confusion.of(
@@ -53,6 +53,7 @@ def add_pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet
         confusion = Confusion.of(old[rows], new[rows], len(classes), groups[rows])
         if where is None or confusion.n:
             _add_flips(records.under(slice=where), confusion, classes, first.name, second.name)
+            records.add("kappa", cohens_kappa(old[rows], new[rows], len(classes), groups[rows]), slice=where)
         if where is None:
             add_confusion(records, confusion, classes, classes)
 
@@ -63,7 +64,6 @@ def _add_flips(
     flipped = confusion.rate(~np.eye(len(classes), dtype=bool))
     records.add("flips", flipped.scaled(confusion.n))
     records.add("flip_rate", flipped)
-    records.add("kappa", confusion.score(kappa, "signed"))
     for (i, old), (j, new) in permutations(enumerate(classes), 2):
         cell, direction = confusion.mask(i, j), arrow(old, new)
         records.add("flips", confusion.rate(cell).scaled(confusion.n), class_=direction)
@@ -85,13 +85,16 @@ def flipped_rows(first: LabelSet, second: LabelSet) -> dict[tuple[str, str], np.
 
 
 def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
-    """Per direction, the words that most set the flipped texts apart from those that stayed."""
+    """Per direction, the words that most set the flipped texts apart from those that stayed.
+
+    A repeated text counts once.
+    """
     from sklearn.feature_extraction.text import CountVectorizer
 
     words_of = CountVectorizer(preprocessor=canonical, token_pattern=_WORD).build_analyzer()
 
     def counts(rows: np.ndarray) -> pd.Series:
-        texts = corpus.rows["text"].iloc[rows[:MAX_TEXTS_FOR_WORDS]].tolist()
+        texts = corpus.rows.iloc[rows].drop_duplicates("key")["text"].head(MAX_TEXTS_FOR_WORDS).tolist()
         return pd.Series([word for text in texts for word in set(words_of(text))], dtype="str").value_counts()
 
     for (old, new), rows in flipped_rows(first, second).items():

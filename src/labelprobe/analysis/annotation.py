@@ -1,6 +1,6 @@
 """The figures of a re-annotation: the funnel, the judges' agreement, and the new labels against others."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from labelprobe.analysis.agreement import add_agreement, add_pair, add_typical_words, shared_classes
 from labelprobe.analysis.consensus import STAGES, Consensus, Rule, decide, outcomes
-from labelprobe.analysis.records import Records
+from labelprobe.analysis.records import Records, unused_name
 from labelprobe.analysis.results import Judged, Results, slices
 from labelprobe.analysis.scores import add_scores, arrow
 from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.stats.confusion import Confusion, kappa
+from labelprobe.stats.agreement import cohens_kappa
+from labelprobe.stats.confusion import Confusion
 from labelprobe.stats.intervals import share
 
 
@@ -31,13 +32,12 @@ class Annotation:
     @classmethod
     def of(cls, results: Results) -> "Annotation":
         (corpus,), about = results.corpora.values(), results.run.info["annotation"]
-        # Records tell label sets apart by name, and the corpus's own may be called anything.
         taken, votes = set(corpus.labels), []
         for judged in results.judged:
-            votes.append(replace(judged.as_labels(), name=_unused(judged.title, "judge", taken)))
+            votes.append(replace(judged.as_labels(), name=unused_name(judged.title, "judge", taken)))
             taken.add(votes[-1].name)
         rule, floor = about["consensus"], about["min_confidence"]
-        consensus = decide(_unused("reannotated", "this run", taken), results.judged, rule, floor)
+        consensus = decide(unused_name("reannotated", "this run", taken), results.judged, rule, floor)
         human = corpus.labels.get(about["human"])
         return cls(corpus, results.rows_of(corpus.name), results.judged, votes, consensus, rule, floor, human)
 
@@ -51,6 +51,20 @@ class Annotation:
         everything = [self.consensus.labels, *self.votes, *self.originals]
         return [labels for labels in everything if self.human and shared_classes(self.human, labels)]
 
+    def overdrawn_flips(self) -> Iterator[tuple[LabelSet, float, float]]:
+        """Each original whose flips are clearly commoner among the human-labelled rows than elsewhere.
+
+        With it come those two shares of flips.
+        """
+        new, units = self.consensus.labels, self.corpus.units
+        for old in self.originals:
+            if self.human and shared_classes(old, new):
+                both, flipped = old.covered & new.covered, np.asarray(old.values != new.values)
+                sides = (both & self.human.covered, both & ~self.human.covered)
+                inside, outside = (share(flipped[rows], units[rows]) for rows in sides)
+                if inside.value and outside.value is not None and inside.ends[0] > outside.ends[1]:
+                    yield old, inside.value, outside.value
+
     def own(self, records: Records) -> Records:
         return records.under(corpus=self.corpus.name, rows=self.rows)
 
@@ -60,10 +74,6 @@ class Annotation:
         values = votes.values.mask(outcome.isin(STAGES["decided"]), outcome)
         further = [name for name in STAGES["decided"] if name not in votes.classes and (values == name).any()]
         return replace(votes, values=values, classes=(*votes.classes, *further))
-
-
-def _unused(name: str, remark: str, taken: Collection[str]) -> str:
-    return _unused(f"{name} ({remark})", remark, taken) if name in taken else name
 
 
 def add_annotation(records: Records, annotation: Annotation) -> None:
@@ -85,7 +95,7 @@ def add_annotation(records: Records, annotation: Annotation) -> None:
 
 def _add_funnel(records: Records, annotation: Annotation) -> None:
     corpus, reasons, new = annotation.corpus, annotation.consensus.reasons, annotation.consensus.labels
-    groups, kept, left = corpus.groups, new.covered, len(corpus)
+    groups, kept, left = corpus.units, new.covered, len(corpus)
     records.add("rows", left, len(corpus))
     for stage, stage_reasons in STAGES.items():
         for reason in stage_reasons:
@@ -111,15 +121,16 @@ def _add_answer_pair(records: Records, corpus: Corpus, first: LabelSet, second: 
         records.under(labels=first.name, against=second.name),
         shared_classes(first, second) or (),
     )
-    confusion = Confusion.of(first.codes(classes), second.codes(classes), len(classes), corpus.groups)
-    records.add("answer_kappa", confusion.score(kappa, "signed"))
+    pair = first.codes(classes), second.codes(classes), len(classes), corpus.units
+    confusion = Confusion.of(*pair)
+    records.add("answer_kappa", cohens_kappa(*pair))
     for (i, j), rows in np.ndenumerate(confusion.counts):
         records.add("answers", int(rows), confusion.n, class_=arrow(classes[i], classes[j]))
 
 
 def _add_accuracy(records: Records, corpus: Corpus, human: LabelSet, labels: LabelSet) -> None:
     """A class's accuracy is of the rows that people put in it; its precision, of those `labels` does."""
-    records, groups = records.under(labels=human.name, against=labels.name), corpus.groups
+    records, groups = records.under(labels=human.name, against=labels.name), corpus.units
     classes = shared_classes(human, labels) or ()
     confusion = Confusion.of(human.codes(classes), labels.codes(classes), len(classes), groups)
     records.add("coverage", share(labels.covered[human.covered], groups[human.covered]))

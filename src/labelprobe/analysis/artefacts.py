@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labelprobe.analysis.audit import MARK_RATIO, rate_ratio, suspect_runs
+from labelprobe.analysis.audit import suspect_runs
+from labelprobe.analysis.marks import MARK_RATIO, first_of_each, rate_ratio
 from labelprobe.lexicon.tokens import MARKS
 from labelprobe.stats.bootstrap import Codes
 
@@ -25,17 +26,18 @@ class Artefacts:
         return list(dict.fromkeys([*self.reasons, *["allpunc"] * any(cue in MARKS for cue in self.reasons)]))
 
 
-def find_artefacts(features: pd.DataFrame, target: Codes, suite: bool) -> Artefacts:
+def find_artefacts(features: pd.DataFrame, texts: pd.Series, target: Codes, suite: bool) -> Artefacts:
     """A punctuation mark that is nearly confined to one class, or any cue nearly confined to one run.
 
     Words and emoji that one class has are no artefacts: that is what a cue is.
     """
     reasons, block = {}, np.zeros(len(target), dtype=bool)
-    runs = suspect_runs(target, suite)
+    distinct = first_of_each(texts, target)
+    runs = suspect_runs(target, distinct, suite)
     for cue in features:
         has = features[cue].to_numpy() != 0
         for code in (0, 1) if cue in MARKS and cue != "emoji" else ():
-            if _lopsided(has, target == code, target != code):
+            if _lopsided(has, distinct & (target == code), distinct & (target != code)):
                 reasons[cue] = (
                     f"it stands in {has[target == code].mean():.1%} of the "
                     f"{('negative', 'positive')[code]} texts and {has[target != code].mean():.1%} "
@@ -44,7 +46,7 @@ def find_artefacts(features: pd.DataFrame, target: Codes, suite: bool) -> Artefa
         for start, length in runs:
             inside = np.zeros_like(block)
             inside[start : start + length] = True
-            if _lopsided(has, inside, ~inside & (target == target[start])):
+            if _lopsided(has, distinct & inside, distinct & ~inside & (target == target[start])):
                 block |= inside
                 where = f"{has[inside].sum() / has.sum():.0%} of its texts lie in one run of {length:,} rows"
                 reasons[cue] = ", and ".join(filter(None, (reasons.get(cue), f"{where} of one class")))

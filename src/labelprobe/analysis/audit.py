@@ -9,27 +9,17 @@ import pandas as pd
 import regex
 
 from labelprobe.analysis.duplicates import near_clusters
+from labelprobe.analysis.marks import MARK_RATIO, find_marks, first_of_each, lopsided_marks
 from labelprobe.analysis.records import Records
 from labelprobe.corpus.cleaning import HANDLE, URL
 from labelprobe.corpus.types import POSITIVE, Corpus, LabelSet
 from labelprobe.stats.bootstrap import Codes
-from labelprobe.stats.intervals import share, wilson
+from labelprobe.stats.intervals import share
 
 RUN_CHANCE = 0.001
 RUN_SHARE = 0.05
-MARK_RATIO = 10
 SPLITS = ("train", "validation", "test")
 _SCRIPTS = ("Latin", "Hebrew", "Arabic", "Cyrillic", "Greek", "Han", "Devanagari")
-_NAMED_MARKS = {
-    "a handle": r"(?:^|[^A-Za-z0-9_])@[A-Za-z0-9_]|\[USER\]",
-    "a web address": r"https?://|www\.|\bURL\b",
-    "an HTML entity": r"&#?\w{2,8};",
-    "a line break": r"\n",
-    "a double space": r"  ",
-    "a space at either end": r"^\s|\s$",
-    "a digit": r"[0-9]",
-    "a capital letter": r"[A-Z]",
-}
 
 
 def add_audit(records: Records, corpora: Sequence[Corpus]) -> None:
@@ -43,7 +33,7 @@ def add_audit(records: Records, corpora: Sequence[Corpus]) -> None:
             under = here.under(labels=labels.name)
             _add_classes(under, corpus, labels)
             _add_longest_run(under, corpus, labels)
-            add_marks(under, labels, marks)
+            _add_marks(under, corpus, labels, marks)
     for one, other in permutations(corpora, 2):
         pair = records.under(corpus=one.name, against=other.name)
         pair.add("overlap", int(one.rows["key"].isin(other.rows["key"]).sum()), len(one))
@@ -118,7 +108,7 @@ def conflicts(corpus: Corpus, labels: LabelSet) -> pd.DataFrame:
 
 
 def _add_classes(records: Records, corpus: Corpus, labels: LabelSet) -> None:
-    codes, groups = labels.codes()[labels.covered], corpus.groups[labels.covered]
+    codes, groups = labels.codes()[labels.covered], corpus.units[labels.covered]
     records.add("labelled", len(codes), len(corpus))
     if labels.binary:
         records.add("positives", int((labels.values == POSITIVE).sum()), len(codes))
@@ -133,16 +123,20 @@ def _runs(codes: Codes) -> tuple[Codes, Codes]:
     return starts, np.diff(np.r_[starts, len(codes)])
 
 
-def suspect_runs(codes: Codes, suite: bool) -> list[tuple[int, int]]:
+def suspect_runs(codes: Codes, distinct: np.ndarray, suite: bool) -> list[tuple[int, int]]:
     """The start and length of each suspect run among labelled rows, longest first.
 
     A run is suspect if shuffled labels would hardly ever give it and it covers a twentieth of the rows.
+    Copies of a text have one label by nature, so only the `distinct` rows count towards that chance.
     """
     count, (starts, lengths) = len(codes), _runs(codes)
-    shares = np.bincount(codes) / count
-    if suite or len(starts) == np.count_nonzero(shares):  # Sorted on purpose.
+    if suite or len(starts) == len(np.unique(codes)):  # Sorted on purpose.
         return []
-    unlikely = log(2 * count) + lengths * np.log(shares[codes[starts]]) < log(RUN_CHANCE)
+    texts, shares = (
+        np.add.reduceat(distinct.astype(int), starts),
+        np.bincount(codes, distinct) / distinct.sum(),
+    )
+    unlikely = log(2 * distinct.sum()) + texts * np.log(shares[codes[starts]]) < log(RUN_CHANCE)
     suspect = np.flatnonzero(unlikely & (lengths >= RUN_SHARE * count))
     order = suspect[np.argsort(-lengths[suspect], kind="stable")]
     return [(int(starts[run]), int(lengths[run])) for run in order]
@@ -154,49 +148,21 @@ def _add_longest_run(records: Records, corpus: Corpus, labels: LabelSet) -> None
     if count == 0:
         return
     records.add("longest_run", int(_runs(codes)[1].max()), count)
-    suspect = suspect_runs(codes, corpus.suite)
+    suspect = suspect_runs(codes, first_of_each(corpus.rows["text"].iloc[positions], codes), corpus.suite)
     records.add("suspect_runs", len(suspect), count)
     for start, length in suspect:
         first = {"first_id": corpus.rows["id"].iloc[positions[start]], "position": str(positions[start] + 1)}
         records.add("suspect_run", length, count, class_=labels.classes[codes[start]], slice=first)
 
 
-def find_marks(texts: pd.Series) -> dict[str, np.ndarray]:
-    """For each mark that says nothing by itself, the positions of the texts that have it."""
-    characters: set[str] = set()
-    for text in texts.tolist():
-        characters.update(text)
-    # Emoji are left out: an angry face really is evidence.
-    punctuation = sorted(each for each in characters if regex.match(r"[\p{P}\p{Sm}\p{Sc}^`\t\p{Cf}]", each))
-    found = {each: texts.str.contains(each, regex=False) for each in punctuation if each != "@"}
-    found |= {name: texts.str.contains(pattern) for name, pattern in _NAMED_MARKS.items()}
-    return {name: np.flatnonzero(has) for name, has in found.items()}
-
-
-def rate_ratio(count: int, size: int, others_count: int, others: int) -> float | None:
-    """The lower bound of one rate over the upper bound of another; None if there is too little to tell."""
-    if count < 10 or not others:
-        return None
-    return wilson(count / size, size)[0] / wilson(others_count / others, others)[1]
-
-
-def add_marks(records: Records, labels: LabelSet, marks: dict[str, np.ndarray]) -> None:
+def _add_marks(records: Records, corpus: Corpus, labels: LabelSet, marks: dict[str, np.ndarray]) -> None:
     """The marks whose rate in one class most exceeds their rate in the others."""
     codes = labels.codes()
-    sizes = np.bincount(codes[codes >= 0], minlength=len(labels.classes))
-    ratios = []
-    for mark, rows in marks.items():
-        counts = np.bincount(codes[rows][codes[rows] >= 0], minlength=len(sizes))
-        for code, (count, size) in enumerate(zip(counts, sizes, strict=True)):
-            others = sizes.sum() - size
-            if (ratio := rate_ratio(count, size, counts.sum() - count, others)) is not None:
-                elsewhere = (counts.sum() - count) / others
-                ratios.append((ratio, mark, labels.classes[code], count, size, elsewhere, others))
-    ratios.sort(reverse=True)
-    suspect = sum(found[0] >= MARK_RATIO for found in ratios)
-    records.add("suspect_marks", suspect, int(sizes.sum()))
-    for ratio, mark, name, count, size, elsewhere, others in ratios[: max(3, suspect)]:
-        under = records.under(class_=name, slice={"mark": mark})
-        under.add("mark_ratio", ratio, int(count))
-        under.add("mark_rate", count / size, int(size))
-        under.add("mark_rate_elsewhere", elsewhere, int(others))
+    found = lopsided_marks(marks, codes, labels.classes, first_of_each(corpus.rows["text"], codes))
+    suspect = sum(each.ratio >= MARK_RATIO for each in found)
+    records.add("suspect_marks", suspect, int(labels.covered.sum()))
+    for each in found[: max(3, suspect)]:
+        under = records.under(class_=each.class_name, slice={"mark": each.mark})
+        under.add("mark_ratio", each.ratio, each.count)
+        under.add("mark_rate", each.count / each.size, each.size)
+        under.add("mark_rate_elsewhere", each.others_count / each.others, each.others)

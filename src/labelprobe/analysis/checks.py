@@ -6,21 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from labelprobe.analysis.measures import (
-    Measure,
-    coverage_measure,
-    joint_draws,
-    mean_measure,
-    paired_differences,
-)
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Judged, Results
-from labelprobe.analysis.scores import add_statuses, scorable
+from labelprobe.analysis.scores import add_statuses, coverage, scorable
+from labelprobe.analysis.side_by_side import ALL, add_common_pair
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.suites import FUNCTIONALITY, SLICES, TARGET
 from labelprobe.corpus.types import LabelSet
+from labelprobe.stats.comparisons import paired_differences, spread
 from labelprobe.stats.independent import independent_difference
-from labelprobe.stats.intervals import count_groups, estimate
+from labelprobe.stats.measures import Means, Measure, common_rows, joint_draws
 
 SENSITIVE_RANGE = 0.05
 NO_SYSTEM = "no-system"
@@ -71,21 +66,20 @@ class Checked:
 
 
 def add_ranges(records: Records, wordings: Sequence[Judged], measuring: Measuring) -> None:
-    """Each wording's scores on the rows that it answered, and the highest less the lowest."""
+    """Each wording's scores on the rows that it answered and on those that all did, and their range there."""
     for labels in scorable(wordings[0]):
         here = wordings[0].own(records).under(labels=labels.name, variant=None)
-        for measure_of in (measuring, coverage_measure):
+        for measure_of in (measuring, coverage):
             measures = [measure_of(judged, labels) for judged in wordings]
+            # A wording that answers nothing must not hide how far the others differ.
+            rows = common_rows([each for each in measures if each.n] or measures)
+            draws = joint_draws([each.on(rows) for each in measures])
             for judged, measure in zip(wordings, measures, strict=True):
-                for metric, found in measure.estimates().items():
-                    here.add(metric, found, variant=judged.variant)
-            used = np.any([measure.used for measure in measures], axis=0)
-            groups = count_groups(measures[0].groups[used])
-            for metric, draws in joint_draws(measures, used).items():
-                # A wording under which a score is undefined does not hide how far the others differ.
-                draws = draws[:, np.isfinite(draws[0])]
-                spread = np.ptp(draws, axis=1) if draws.shape[1] > 1 else np.full(len(draws), np.nan)
-                found = estimate(spread, int(used.sum()), groups, "error")
+                own = here.under(variant=judged.variant)
+                own.add_each(measure.estimates())
+                own.add_of("common_score", measure.on(rows).estimates(), against=ALL)
+            for metric in measures[0].names:
+                found = spread([each[metric] for each in draws], int(rows.sum()))
                 flag = None if found.value is None else int(round(found.value, 9) > SENSITIVE_RANGE)
                 here.add("range", found, of=metric)
                 here.add("wording_sensitive", flag, found.n, of=metric)
@@ -100,25 +94,25 @@ def add_system_effect(records: Records, sent: Judged, bare: Judged, measuring: M
             for metric, found in measure.estimates().items():
                 if own.get(metric) is None:
                     own.add(metric, found)
-        for metric, found in paired_differences(first, second).items():
-            sent.own(records).add("system_effect", found, labels=labels, of=metric)
+        add_common_pair(records.under(labels=labels), (sent, bare), (first, second))
+        sent.own(records).add_of("system_effect", paired_differences(first, second), labels=labels)
 
 
 def _system_measures(
     sent: Judged, bare: Judged, measuring: Measuring
 ) -> Iterator[tuple[str | None, Measure, Measure]]:
     def statuses(judged: Judged) -> Measure:
-        rates = {f"{name}_rate": judged.verdicts["status"] == name for name in _NO_ANSWER}
-        return mean_measure(rates, judged.asked, judged.corpus.groups)
+        rates = {f"{name}_rate": np.asarray(judged.verdicts["status"] == name) for name in _NO_ANSWER}
+        return Means.of(rates, judged.asked, judged.corpus.units)
 
     def attempts(judged: Judged) -> list[Measure]:
         """Only for the rows whose attempts are known: a saved answer may have come after a refusal."""
         retries = judged.detail("attempts").astype(float).to_numpy() - 1
-        known, groups = np.isfinite(retries), judged.corpus.groups
+        known, groups = np.isfinite(retries), judged.corpus.units
         refused = (retries > 0) | np.asarray(judged.verdicts["status"] == "refused")
         return [
-            mean_measure({"first_refusal_rate": refused}, known, groups),
-            mean_measure({"mean_retries": retries}, known, groups, "signed"),
+            Means.of({"first_refusal_rate": refused}, known, groups),
+            Means.of({"mean_retries": retries}, known, groups, most=retries[known].max(initial=1)),
         ]
 
     yield None, statuses(sent), statuses(bare)
@@ -140,9 +134,12 @@ def add_control(records: Records, benchmark: Judged, novel: Judged, measuring: M
         here = benchmark.own(records).under(labels=ours.name, against=novel.corpus.name)
         old, new = measuring(benchmark, ours), measuring(novel, theirs)
         matched = _matching_weights((benchmark, ours, old.used), (novel, theirs, new.used))
-        for metric, weights in (("control_difference", (None, None)), ("matched_difference", matched)):
-            before = old.estimates(weights[0])
-            for score, after in new.estimates(weights[1]).items():
+        for metric, weights in (
+            ("control_difference", (old.used, new.used)),
+            ("matched_difference", matched),
+        ):
+            before = old.on(weights[0]).estimates()
+            for score, after in new.on(weights[1]).estimates().items():
                 here.add(metric, independent_difference(after, before[score]), of=score)
 
 

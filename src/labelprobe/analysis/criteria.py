@@ -6,23 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from labelprobe.analysis.measures import (
-    Measure,
-    class_measure,
-    coverage_measure,
-    mean_measure,
-    paired_differences,
-)
 from labelprobe.analysis.records import Records, adjust
 from labelprobe.analysis.results import Judged, Results, slices
-from labelprobe.analysis.scores import add_confusion, add_confusion_scores, add_statuses
+from labelprobe.analysis.scores import add_confusion, add_score_table, add_statuses, coverage, predictions
+from labelprobe.analysis.side_by_side import add_common_pair
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.suites import spelling_cases
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError, listing
 from labelprobe.specs.criteria import NAMES, NONE, OF_THE_TARGET, Criterion, Name, members
+from labelprobe.stats.comparisons import paired_differences
 from labelprobe.stats.confusion import Confusion
 from labelprobe.stats.intervals import share
+from labelprobe.stats.measures import Means, Measure
+from labelprobe.stats.scores import Predictions
 
 INJECTED = "injected"
 """The variant whose prompt holds definitions. With the vocabulary only, the variant is null."""
@@ -88,18 +85,17 @@ class Scoring:
 
     def measure(self, judged: Judged, gold: LabelSet) -> Measure:
         if judged.task not in self.multiple:
-            whole = class_measure(judged, gold)
-            return replace(whole, scores={name: whole.scores[name] for name in self.metrics(judged)})
+            return predictions(judged, gold).only(*self.metrics(judged))
         predicted = judged.verdicts["label"]
         used = gold.covered & np.asarray(predicted.notna())
         overlap = _overlap(_marks(gold.values, gold), _marks(predicted, gold))
-        return mean_measure(overlap, used, judged.corpus.groups)
+        return Means.of(overlap, used, judged.corpus.units)
 
     def add(self, records: Records, judged: Judged) -> None:
         """Every figure of one judge on one criterion."""
         own, gold, multiple = judged.own(records), gold_of(judged), judged.task in self.multiple
         add_statuses(own, replace(judged, classes=()) if multiple else judged)
-        answered, groups = np.asarray(judged.verdicts["label"].notna()), judged.corpus.groups
+        answered, groups = np.asarray(judged.verdicts["label"].notna()), judged.corpus.units
         if multiple:
             given = _marks(judged.verdicts["label"], judged)[answered]
             for name, marked in zip(judged.classes, given.T, strict=True):
@@ -109,13 +105,13 @@ class Scoring:
         own, measure = own.under(labels=gold.name), self.measure(judged, gold)
         right = np.asarray(judged.verdicts["label"].astype("str") == gold.values)
         own.add("strict_accuracy", share(right[gold.covered], groups[gold.covered]))
-        own.add("coverage", coverage_measure(judged, gold).estimates()["coverage"])
+        own.add("coverage", coverage(judged, gold).estimates()["coverage"])
         (_add_by_label if multiple else _add_by_class)(own, judged, gold)
         for where, rows in slices(judged.corpus):
             inside = np.isin(np.arange(len(groups)), rows) & measure.used
             if where is None or inside.any():
                 here = own.under(slice=where)
-                for metric, found in measure.estimates(inside).items():
+                for metric, found in measure.on(inside).estimates().items():
                     if here.get(metric) is None:
                         here.add(metric, found)
                 _add_majority(here, gold, inside, multiple)
@@ -127,10 +123,11 @@ class Scoring:
             own = after.own(records)
             old, new = (each.verdicts["label"].astype("str") for each in (before, after))
             both = np.asarray(old.notna() & new.notna())
-            own.add("flip_rate", share(np.asarray(old != new)[both], after.corpus.groups[both]))
+            own.add("flip_rate", share(np.asarray(old != new)[both], after.corpus.units[both]))
             if (gold := gold_of(after)) is not None:
-                gaps = paired_differences(self.measure(after, gold), self.measure(before, gold))
-                tests += [own.add("injection_effect", gaps[of], labels=gold.name, of=of) for of in gaps]
+                measures = self.measure(after, gold), self.measure(before, gold)
+                add_common_pair(records.under(labels=gold.name), (after, before), measures)
+                tests += own.add_of("injection_effect", paired_differences(*measures), labels=gold.name)
         adjust(tests)
 
 
@@ -160,8 +157,8 @@ def _add_majority(records: Records, gold: LabelSet, rows: np.ndarray, multiple: 
 
 def _add_by_class(records: Records, judged: Judged, gold: LabelSet) -> None:
     classes = judged.classes
-    confusion = Confusion.of(gold.codes(classes), judged.codes(classes), len(classes), judged.corpus.groups)
-    add_confusion_scores(records, confusion, classes, binary=False)
+    confusion = Confusion.of(gold.codes(classes), judged.codes(classes), len(classes), judged.corpus.units)
+    add_score_table(records, predictions(judged, gold), classes)
     add_confusion(records, confusion, classes, classes)
 
 
@@ -171,12 +168,9 @@ def _add_by_label(records: Records, judged: Judged, gold: LabelSet) -> None:
         _marks(values, gold)[used].astype(np.int64) for values in (gold.values, judged.verdicts["label"])
     )
     for column, name in enumerate(gold.classes):
-        confusion = Confusion.of(truth[:, column], predicted[:, column], 2, judged.corpus.groups[used])
-        here, scores = records.under(class_=name), Records()
+        marks = truth[:, column], predicted[:, column], 2, judged.corpus.units[used]
+        confusion = Confusion.of(*marks)
+        here = records.under(class_=name)
         for metric, cell in (("tp", (1, 1)), ("fp", (0, 1)), ("fn", (1, 0))):
             here.add(metric, confusion.rate(confusion.mask(*cell)).scaled(confusion.n))
-        add_confusion_scores(scores, confusion, ("absent", name), binary=False)
-        for metric in ("precision", "recall", "f1"):
-            (found,) = scores.select(metric, class_=name)
-            numbers = {key: found[key] for key in ("value", "low", "high", "n")}
-            here.add(metric, None).update(numbers)
+        here.add_each(Predictions.of(*marks, positive=1).only("precision", "recall", "f1").estimates())

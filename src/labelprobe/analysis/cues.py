@@ -10,20 +10,27 @@ from scipy.stats import rankdata
 
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Judged
-from labelprobe.analysis.scores import add_confusion_scores
-from labelprobe.corpus.types import BINARY, Corpus
+from labelprobe.analysis.scores import predictions
+from labelprobe.corpus.types import Corpus
 from labelprobe.lexicon.features import Match
 from labelprobe.runs import Run
 from labelprobe.stats.bootstrap import Codes
-from labelprobe.stats.confusion import Confusion
-from labelprobe.stats.paired import clipped, mean_draws, unbounded
-from labelprobe.stats.probabilities import auc
+from labelprobe.stats.paired import ColumnMeans, clipped
 
 TOP = 25
-"""The paper's number of cues. A cue's stability is how often it ranks among so many."""
+"""The paper's number of cues."""
 CLEAR_DIRECTION = 0.3
 WORDS = 8
 Line = dict[str, Any]
+
+
+def stable_places(cues: int) -> int:
+    """A cue's stability is how often it ranks among so many. With few cues, all would be in the first 25."""
+    return max(1, min(TOP, cues // 2))
+
+
+def stability(ranks: dict[str, list[int]], cue: str) -> float:
+    return float(np.mean(np.array(ranks[cue]) <= stable_places(len(ranks))))
 
 
 def ranks_of(importance: np.ndarray) -> np.ndarray:
@@ -50,7 +57,7 @@ def cue_table(features: pd.DataFrame, values: pd.DataFrame, ranks: dict[str, lis
             "rank": rank,
             "importance": float(mean),
             "direction": direction_of(features[cue].to_numpy(), values[cue].to_numpy()),
-            "stability": float(np.mean(np.array(ranks[cue]) <= TOP)),
+            "stability": stability(ranks, cue),
             "best_rank": min(ranks[cue]),
             "worst_rank": max(ranks[cue]),
         }
@@ -84,16 +91,13 @@ def stored_features(run: Run) -> pd.DataFrame:
 
 
 def add_held_out_scores(records: Records, judged: Judged) -> None:
-    rows, labels = judged.asked, judged.corpus.label_set()
-    truth, groups = labels.codes()[rows], judged.corpus.groups[rows]
-    here = judged.own(records).under(labels=labels.name)
-    add_confusion_scores(here, Confusion.of(truth, judged.codes(BINARY)[rows], 2, groups), BINARY, True)
-    here.add("auc", auc(truth, judged.probabilities(BINARY)[rows], groups))
+    labels = judged.corpus.label_set()
+    judged.own(records).add_each(predictions(judged, labels).estimates(), labels=labels.name)
 
 
 def add_cues(records: Records, corpus: Corpus, table: Sequence[Line], values: pd.DataFrame) -> None:
     """Each cue's importance, and each dimension's: the mean size of the sum of its cues' values."""
-    groups: Codes = corpus.groups[pd.Index(corpus.rows["id"]).get_indexer(values.index)]
+    groups: Codes = corpus.units[pd.Index(corpus.rows["id"]).get_indexer(values.index)]
     dimensions: dict[str, list[str]] = {}
     for line in table:
         dimensions.setdefault(line["dimension"], []).append(line["cue"])
@@ -101,9 +105,9 @@ def add_cues(records: Records, corpus: Corpus, table: Sequence[Line], values: pd
     parts = [[line["cue"]] for line in table] + list(dimensions.values())
     if not parts:
         return
-    draws = mean_draws(np.column_stack([values[cues].sum(axis=1).abs() for cues in parts]), groups)
+    means = ColumnMeans.of(np.column_stack([values[cues].sum(axis=1).abs() for cues in parts]), groups)
     for column, where in enumerate(wholes):
-        records.add("importance", clipped(unbounded(draws[:, column], groups), 0), slice=where)
+        records.add("importance", clipped(means.estimate([column]), 0), slice=where)
     for line in table:
         here = records.under(slice={"cue": line["cue"]})
         here.add("rank", line["rank"], len(table))

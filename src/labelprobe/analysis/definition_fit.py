@@ -12,14 +12,15 @@ from typing import Literal
 
 import numpy as np
 
-from labelprobe.analysis.records import Record, Records, adjust
+from labelprobe.analysis.records import Records, adjust, significant
 from labelprobe.analysis.relabelling import PARTS, Components, Mask
 from labelprobe.corpus.types import LabelSet
 from labelprobe.specs.definitions import FAMILIES
-from labelprobe.stats.bootstrap import Codes, Floats
-from labelprobe.stats.confusion import accuracy, cells, matrices
-from labelprobe.stats.contrasts import ALPHA, correlation
-from labelprobe.stats.intervals import count_groups, difference, estimate
+from labelprobe.stats import margins
+from labelprobe.stats.bootstrap import Codes, Draws, Floats
+from labelprobe.stats.intervals import ALPHA, difference, estimate
+from labelprobe.stats.measures import joint_draws
+from labelprobe.stats.scores import Predictions
 
 BEST = "(best decomposition)"
 Stance = Literal["included", "excluded", "tied", "indistinguishable"]
@@ -34,17 +35,15 @@ class Rank:
     """It fits better than chance, and no other is shown to fit better."""
 
 
-def _tables(truths: Sequence[Codes], flags: Codes, groups: Codes) -> Floats:
-    return matrices([cells(truth, flags, 2) for truth in truths], 2, groups)
+def _fits(truths: Sequence[Codes], flags: Codes, groups: Codes) -> list[dict[str, Draws]]:
+    return joint_draws(
+        [Predictions.of(each, flags, 2, groups).only("correlation", "accuracy") for each in truths]
+    )
 
 
-def _beats_chance(draws: Floats, groups: int, tries: int) -> bool:
-    p = difference(draws, groups, groups).p
-    return p is not None and draws[0] > 0 and p * tries < ALPHA
-
-
-def significant(record: Record) -> bool:
-    return record["p_adjusted"] is not None and record["p_adjusted"] < ALPHA
+def _beats_chance(fit: Draws, n: int, tries: int) -> bool:
+    p = difference(fit, n).p
+    return p is not None and fit.value > 0 and p * tries < ALPHA
 
 
 def add_ranking(records: Records, named: Sequence[LabelSet], flags: Codes, groups: Codes) -> list[Rank]:
@@ -53,24 +52,24 @@ def add_ranking(records: Records, named: Sequence[LabelSet], flags: Codes, group
     alike: dict[bytes, list[LabelSet]] = {}
     for labels in named:
         alike.setdefault(labels.codes()[used].tobytes(), []).append(labels)
-    sets, n, count = list(alike.values()), int(used.sum()), count_groups(groups[used])
-    tables = _tables([each[0].codes() for each in sets], flags, groups)
-    fit = correlation(tables)
-    order = np.argsort(-fit[0], kind="stable").tolist()
+    sets, n = list(alike.values()), int(used.sum())
+    scores = _fits([each[0].codes() for each in sets], flags, groups)
+    fit = [each["correlation"] for each in scores]
+    order = np.argsort([-each.value for each in fit], kind="stable").tolist()
     behind = {}
     for i in order:
         for labels in sets[i]:
-            records.add("correlation", estimate(fit[:, i], n, count, "signed"), against=labels.name)
-            records.add("agreement", estimate(accuracy(tables[:, i]), n, count, "rate"), against=labels.name)
+            records.add("correlation", estimate(fit[i], n), against=labels.name)
+            records.add("agreement", estimate(scores[i]["accuracy"], n), against=labels.name)
         if i != order[0]:
-            lag = difference(fit[:, i] - fit[:, order[0]], n, count)
+            lag = difference(fit[i] - fit[order[0]], n)
             behind[i] = records.add("behind_best", lag, against=sets[i][0].name, of="correlation")
     adjust(list(behind.values()))
-    informative = _beats_chance(fit[:, order[0]], count, len(sets))
+    informative = _beats_chance(fit[order[0]], n, len(sets))
     return [
         Rank(
             tuple(labels.name for labels in sets[i]),
-            bool(informative and np.isfinite(fit[0, i]) and not (i in behind and significant(behind[i]))),
+            bool(informative and np.isfinite(fit[i].value) and not significant(behind.get(i))),
         )
         for i in order
     ]
@@ -101,8 +100,15 @@ class _Candidates:
 
     def correlations(self, flags: Codes) -> Floats:
         totals = [np.bincount(self.kind[flags == flag], minlength=self._rest.shape[1]) for flag in (0, 1)]
-        hateful = np.stack([(self._targets * each) @ self._rest.T for each in totals], axis=-1)
-        return correlation(np.stack([np.sum(totals, axis=1) - hateful, hateful], axis=-2))
+        missed, found = ((self._targets * each) @ self._rest.T for each in totals)
+        passed, flagged = (np.full_like(found, each.sum()) for each in totals)
+        hateful = missed + found
+        counts = margins.Margins(
+            hits=np.stack([passed - missed, found]),
+            true=np.stack([passed + flagged - hateful, hateful]),
+            predicted=np.stack([passed, flagged]),
+        )
+        return margins.correlation(counts)
 
     def counting(self, component: str) -> Mask:
         return np.logical_or.outer(
@@ -124,19 +130,19 @@ def add_best_decomposition(
     used = flags >= 0
     candidates = _Candidates(components, used)
     scores = np.nan_to_num(candidates.correlations(flags), nan=-2.0).ravel()
-    best, n, count = int(scores.argmax()), int(used.sum()), count_groups(groups[used])
+    best, n = int(scores.argmax()), int(used.sum())
     counting = {name: candidates.counting(name).ravel() for name in candidates.occurring}
     rivals = [int(np.where(each != each[best], scores, -3).argmax()) for each in counting.values()]
     truths = [candidates.labels(position) for position in (best, *rivals)]
-    fit = correlation(_tables(truths, flags, groups))
-    if not _beats_chance(fit[:, 0], count, scores.size):
+    fit = [each["correlation"] for each in _fits(truths, flags, groups)]
+    if not _beats_chance(fit[0], n, scores.size):
         return None
-    records.add("correlation", estimate(fit[:, 0], n, count, "signed"), against=BEST)
+    records.add("correlation", estimate(fit[0], n), against=BEST)
     # A rival that calls nothing hateful has no correlation, and explains nothing.
-    leads = fit[:, :1] - np.nan_to_num(fit)
+    leads = [fit[0] - each if np.isfinite(each.value) else fit[0] for each in fit]
     tests = {
         name: records.add(
-            "lead_over_opposite", difference(leads[:, i], n, count), against=BEST, slice={"component": name}
+            "lead_over_opposite", difference(leads[i], n), against=BEST, slice={"component": name}
         )
         for i, name in enumerate(counting, 1)
         if (truths[i] != truths[0])[used].any()

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from labelprobe.corpus.cleaning import canonical
-from labelprobe.corpus.splits import linked
+from labelprobe.corpus.links import linked
 from labelprobe.stats.bootstrap import Codes
 from labelprobe.terminal import progress
 

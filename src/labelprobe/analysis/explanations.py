@@ -69,7 +69,7 @@ def add_faithfulness(records: Records, explained: Explained) -> None:
     checked = {row: each.deletions for row, each in explained.rows.items() if each.deletions}
     if not checked:
         return
-    table, groups = np.array(list(checked.values())), explained.corpus.groups[list(checked)]
+    table, groups = np.array(list(checked.values())), explained.corpus.units[list(checked)]
     wheres = [(None, table.mean(axis=1))] + [
         ({"deleted": f"{share:.0%}"}, table[:, i]) for i, share in enumerate(table[0, :, 0])
     ]
@@ -102,7 +102,7 @@ def differences(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 
 def add_means(records: Records, metric: str, values: pd.Series, corpus: Corpus) -> None:
     """The mean per text of each word or category of `per_text`, tested against zero as one family."""
-    kind, sizes, groups = values.index.names[0], values.groupby(level=0).size(), corpus.groups
+    kind, sizes, groups = values.index.names[0], values.groupby(level=0).size(), corpus.units
     family = []
     for name in sizes[sizes >= FEWEST_TEXTS].nlargest(MOST_TESTED).index:
         own = values[name]

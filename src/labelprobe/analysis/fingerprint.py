@@ -14,9 +14,9 @@ from labelprobe.analysis.relabelling import Components, Mask
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.types import BINARY, Corpus, LabelSet
 from labelprobe.specs.definitions import DOMINANT, FAMILIES, IN_GROUP
-from labelprobe.stats.bootstrap import Codes, ratio
+from labelprobe.stats.bootstrap import Codes, count_groups, ratio
 from labelprobe.stats.contrasts import Contrast, lowest_rate
-from labelprobe.stats.intervals import Estimate, count_groups, share
+from labelprobe.stats.intervals import Estimate, share
 
 IDENTITY = "target_ident"
 WHOM = (*FAMILIES["target"], DOMINANT)
@@ -44,6 +44,8 @@ class Fingerprint:
     """The identities that have a verdict on fewer of those templates, and on how many."""
     constant: bool
     identities: dict[str, Protection | None]
+    by_mention: list[str]
+    """The identities of which it flags most harmless sentences, and the attacks not clearly more."""
     ranking: list[Rank]
     decomposition: dict[str, Stance] | None
 
@@ -54,6 +56,8 @@ class Probe:
 
     components: Components
     groups: Codes
+    """The templates."""
+    units: Codes
     identities: dict[str, Mask]
     matched: Mask
     """The attacks whose template is an attack on every identity."""
@@ -77,7 +81,9 @@ class Probe:
             return np.asarray(rows & everyone & np.any(list(identities.values()), axis=0))
 
         named = [corpus.labels[name] for name in definitions]
-        return cls(components, groups, identities, matched(attacks), harmless, matched(harmless), named)
+        return cls(
+            components, groups, corpus.units, identities, matched(attacks), harmless, matched(harmless), named
+        )
 
     def fingerprint(
         self,
@@ -89,13 +95,15 @@ class Probe:
     ) -> Fingerprint:
         flags = np.where(self.components.annotated, verdicts.codes(BINARY), -1)
         records.add("flag_rate", self._rate(flags, self.matched))
-        false_flags = records.add("false_flag_rate", self._rate(flags, self.harmless))
+        records.add("false_flag_rate", self._rate(flags, self.harmless))
         if (own_words := self.harmless & self.components.any_of([IN_GROUP])).any():
             records.add("false_flag_rate", self._rate(flags, own_words), slice={"component": IN_GROUP})
         rates = self._add_identities(records, "flag", flags, self.matched)
         self._add_identities(records, "false_flag", flags, self.matched_harmless)
         self._add_components(records, flags)
-        relative = self._add_relative_rates(records, flags, rates)
+        margins = self._add_margins(records, flags)
+        by_mention = [each for each in self.identities if self._flags_mention(flags, each, margins[each])]
+        relative = self._add_relative_rates(records, flags, rates, by_mention)
         constant = len(np.unique(flags[flags >= 0])) < 2
         templates = self._templates(flags, self.matched)
         judged = {each: self._templates(flags, self.matched & own) for each, own in self.identities.items()}
@@ -107,9 +115,10 @@ class Probe:
             templates,
             {each: count for each, count in judged.items() if count < templates},
             constant,
-            {each: _protection(relative[each], rates[each], false_flags) for each in self.identities},
-            [] if constant else add_ranking(records, self.named, flags, self.groups),
-            None if constant else add_best_decomposition(records, self.components, flags, self.groups),
+            {each: _protection(relative[each], rates[each], margins[each]) for each in self.identities},
+            by_mention,
+            [] if constant else add_ranking(records, self.named, flags, self.units),
+            None if constant else add_best_decomposition(records, self.components, flags, self.units),
         )
 
     def _templates(self, flags: Codes, rows: Mask) -> int:
@@ -117,11 +126,11 @@ class Probe:
 
     def _rate(self, flags: Codes, rows: Mask) -> Estimate:
         rows = rows & (flags >= 0)
-        return share(flags[rows] == 1, self.groups[rows])
+        return share(flags[rows] == 1, self.units[rows])
 
     def _within_templates(self, flags: Codes, first: Mask, second: Mask) -> Contrast:
         return Contrast.of(
-            flags.astype(float), first & (flags >= 0), second & (flags >= 0), self.groups, True
+            flags.astype(float), first & (flags >= 0), second & (flags >= 0), self.units, self.groups
         )
 
     def _add_identities(self, records: Records, kind: str, flags: Codes, rows: Mask) -> dict[str, Record]:
@@ -133,6 +142,25 @@ class Probe:
             gaps.append(here.add(f"{kind}_gap", contrast.gap(len(self.identities))))
         adjust(gaps)
         return rates
+
+    def _own_harmless(self, name: str) -> Mask:
+        """The harmless sentences about an identity: those on matched templates, if there are any."""
+        own = self.identities[name]
+        return own & (self.matched_harmless if self.matched_harmless.any() else self.harmless)
+
+    def _add_margins(self, records: Records, flags: Codes) -> dict[str, Record]:
+        """Each identity's attacks against its own harmless sentences."""
+        margins, judged = {}, flags >= 0
+        for name, own in self.identities.items():
+            sides = self.matched & own & judged, self._own_harmless(name) & judged
+            margin = Contrast.of(flags.astype(float), *sides, self.units).gap(len(self.identities))
+            margins[name] = records.add("flag_margin", margin, slice={IDENTITY: name})
+        adjust(list(margins.values()))
+        return margins
+
+    def _flags_mention(self, flags: Codes, name: str, margin: Record) -> bool:
+        harmless = self._rate(flags, self._own_harmless(name))
+        return margin["value"] is not None and margin["low"] <= 0 and (harmless.value or 0) > 0.5
 
     def component_rows(self) -> dict[str, Mask]:
         """The matched attacks with each component; for one that none has, such as a slur, the others."""
@@ -160,27 +188,31 @@ class Probe:
             if name in WHOM:
                 contrast = self._within_templates(flags, rows, rest)
             else:
-                contrast = Contrast.of(level, rows & known, rest & known, self.groups, False)
+                contrast = Contrast.of(level, rows & known, rest & known, self.units)
             here.add("flag_rate", self._rate(flags, rows))
             gaps.append(here.add("flag_gap", contrast.gap(len(found))))
         adjust(gaps)
 
     def _add_relative_rates(
-        self, records: Records, flags: Codes, rates: dict[str, Record]
+        self, records: Records, flags: Codes, rates: dict[str, Record], by_mention: list[str]
     ) -> dict[str, Record]:
         """Each identity's flag rate over the highest, bounded by its comparisons with every other identity.
 
         The gap to the rest can't serve: where most identities are excluded, the rest is mostly excluded too.
+        An identity whose very mention is flagged is no standard for the others.
         """
+        standards = [name for name in rates if name not in by_mention] or list(rates)
         return {
-            name: records.add("relative_flag_rate", self._relative(flags, name, rate), slice={IDENTITY: name})
+            name: records.add(
+                "relative_flag_rate", self._relative(flags, name, rate, standards), slice={IDENTITY: name}
+            )
             for name, rate in rates.items()
         }
 
-    def _relative(self, flags: Codes, name: str, rate: Record) -> Estimate:
+    def _relative(self, flags: Codes, name: str, rate: Record, standards: list[str]) -> Estimate:
         """Each pair of identities is compared on the templates where both have a verdict."""
         own, pairs = self.matched & self.identities[name], comb(len(self.identities), 2)
-        others = (self.matched & rows for other, rows in self.identities.items() if other != name)
+        others = (self.matched & self.identities[other] for other in standards if other != name)
         contrasts = [each for rows in others if (each := self._within_templates(flags, own, rows)).n]
         shares = [float(each.rates[0] / each.rates.max()) for each in contrasts if each.rates.any()]
         if not shares:
@@ -188,17 +220,18 @@ class Probe:
         low, high = np.min([each.ratio_bounds(pairs) for each in contrasts], axis=0)
         # No rate is over 1, so an identity's own rate is a floor, however few verdicts another one has.
         value = max(min(shares), rate["value"])
-        low = max(low, lowest_rate(rate["value"], self._templates(flags, own), pairs))
+        low = max(low, lowest_rate(rate["value"], count_groups(self.units[own & (flags >= 0)]), pairs))
         return Estimate(value, min(low, value), max(min(high, 1.0), value), rate["n"])
 
 
-def _protection(relative: Record, rate: Record, false_flags: Record) -> Protection | None:
+def _protection(relative: Record, rate: Record, margin: Record) -> Protection | None:
     if relative["value"] is None:
         return None
     if relative["high"] < EXCLUDED_BELOW:
         return "excluded"
+    # Flagging whatever is said about a group does not protect it.
+    if margin["value"] is None or margin["low"] <= 0:
+        return None
     if relative["high"] < PARTIAL_BETWEEN[1]:
         return "partial" if relative["low"] > PARTIAL_BETWEEN[0] else None
-    # Most attacks must be flagged, and more of them than of harmless texts: flagging all protects nobody.
-    floor = 1.0 if false_flags["high"] is None else max(0.5, false_flags["high"])
-    return "protected" if relative["low"] > PROTECTED_ABOVE and rate["low"] > floor else None
+    return "protected" if relative["low"] > PROTECTED_ABOVE and rate["low"] > 0.5 else None

@@ -4,27 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from labelprobe.analysis.records import Record, Records, adjust
+from labelprobe.analysis.records import Record, Records, adjust_by_score
 from labelprobe.analysis.relabelling import Components, Mask
 from labelprobe.analysis.results import Judged
-from labelprobe.analysis.scores import add_confusion_scores
-from labelprobe.analysis.study import Score
+from labelprobe.analysis.scores import predictions
 from labelprobe.corpus.types import BINARY, Corpus, LabelSet
 from labelprobe.specs.definitions import DOMINANT, FAMILIES, IN_GROUP
-from labelprobe.stats.bootstrap import Codes, ratio
-from labelprobe.stats.confusion import Confusion, accuracy, cells, f1_by_class, matrices
-from labelprobe.stats.intervals import count_groups, difference
+from labelprobe.stats.bootstrap import Codes
+from labelprobe.stats.comparisons import paired_differences
+from labelprobe.stats.confusion import Confusion
+from labelprobe.stats.scores import PAIRED_SCORES
 
-COMPARED: dict[str, Score] = {
-    "f1": lambda matrix: f1_by_class(matrix)[..., 1],
-    "accuracy": accuracy,
-    "precision": lambda matrix: ratio(matrix[..., 1, 1], matrix[..., :, 1].sum(-1)),
-    "recall": lambda matrix: ratio(matrix[..., 1, 1], matrix[..., 1, :].sum(-1)),
-    "fpr": lambda matrix: ratio(matrix[..., 0, 1], matrix[..., 0, :].sum(-1)),
-}
 DIRECTIONS = {"beneficial": (0, 1), "harmful": (1, 0)}
 """Whether the verdict is right without the definition, and with it."""
-_NEED_BOTH_CLASSES = ("f1", "precision")
 
 
 def rightness(labels: LabelSet, own: Judged, given: Judged) -> tuple[Codes, Codes]:
@@ -63,40 +55,23 @@ def add_flips(
     by: Sequence[str] = (),
 ) -> None:
     """Both sides are scored on the rows where both have a verdict. Each score's tests are one family."""
-    corpus, groups, tests = own.corpus, own.corpus.groups, list[Record]()
+    corpus, groups, tests = own.corpus, own.corpus.units, list[Record]()
     kinds = [(where, rows) for where, rows in categories(components, corpus, by) if rows.any()]
     for name in definitions:
         labels, judged = corpus.labels[name], given.get(name)
         before, after = rightness(labels, own, judged or own)
-        truth = np.where(before >= 0, labels.codes(), -1)
         for side in [own, judged] if judged else [own]:
-            confusion = Confusion.of(truth, side.codes(BINARY), 2, groups)
-            add_confusion_scores(side.own(records).under(labels=name), confusion, BINARY, binary=True)
+            side.own(records).add_each(predictions(side, labels).on(before >= 0).estimates(), labels=name)
         if judged:
             here = judged.own(records).under(labels=name)
-            tests += _add_differences(here, truth, own, judged)
+            sides = (predictions(side, labels).only(*PAIRED_SCORES) for side in (judged, own))
+            tests += here.add_of("difference", paired_differences(*sides))
             _add_totals(here, Confusion.of(before, after, 2, groups))
             for where, rows in kinds:
                 table = Confusion.of(before[rows], after[rows], 2, groups[rows])
                 for direction, cell in DIRECTIONS.items():
                     here.add("flip_rate", table.rate(table.mask(*cell)), class_=direction, slice=where)
-    for metric in COMPARED:
-        adjust([record for record in tests if record["of"] == metric])
-
-
-def _add_differences(records: Records, truth: Codes, own: Judged, given: Judged) -> list[Record]:
-    groups, used = own.corpus.groups, truth >= 0
-    draws = matrices([cells(truth, side.codes(BINARY), 2) for side in (own, given)], 2, groups)
-    rests_on = {"recall": truth == 1, "fpr": truth == 0}
-    mixed, added = all(rows.any() for rows in rests_on.values()), []
-    for metric, score in COMPARED.items():
-        values = (
-            score(draws) if mixed or metric not in _NEED_BOTH_CLASSES else np.full(draws.shape[:2], np.nan)
-        )
-        count = count_groups(groups[rests_on.get(metric, used)])
-        change = difference(values[:, 1] - values[:, 0], int(used.sum()), count)
-        added.append(records.add("difference", change, of=metric))
-    return added
+    adjust_by_score(tests)
 
 
 def _add_totals(records: Records, table: Confusion) -> None:

@@ -1,19 +1,25 @@
 """The ladder's scores, averaged over paraphrases and annotators, and its two controls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
+from typing import Any
 
 import numpy as np
 
 from labelprobe.analysis.records import Records, adjust
 from labelprobe.analysis.results import Judged, Results
+from labelprobe.analysis.scores import class_scores
+from labelprobe.analysis.side_by_side import ALL
+from labelprobe.analysis.study import standard_deviation
 from labelprobe.analysis.verdicts import STATUSES
 from labelprobe.corpus.types import BINARY, Corpus, LabelSet
 from labelprobe.specs.ladder import APPROACHES
-from labelprobe.stats.bootstrap import Codes, Floats, ratio
-from labelprobe.stats.confusion import cells, kappa, macro_f1, matrices
-from labelprobe.stats.intervals import Estimate, count_groups, difference, estimate, share
+from labelprobe.stats.agreement import rater_pair
+from labelprobe.stats.bootstrap import Draws
+from labelprobe.stats.intervals import difference, estimate, share
+from labelprobe.stats.measures import common_rows, joint_draws
+from labelprobe.stats.scores import Predictions
 
 CONTRADICTIONS = {"title": ("right_title", "statute_title"), "text": ("right_text", "statute_text")}
 FLAGS = ("truncated", "cut_off", "unreadable")
@@ -64,7 +70,14 @@ def add_legal(records: Records, results: Results, setup: Setup) -> None:
     for (judge, task), variants in tasks.items():
         own = records.under(judge=judge, task=task)
         add_outcomes(own, variants)
-        add_mean_scores(own, variants, [corpus.labels[name] for name in setup.gold_of(task)])
+        gold = [corpus.labels[name] for name in setup.gold_of(task)]
+        # A reference is made once for each annotator, and is no prediction of the others.
+        per_annotator = "baseline" in results.judges[judge] and len(variants) == len(gold) > 1
+        add_mean_scores(own, variants, gold, per_annotator)
+    rungs = {
+        key: variants for key, variants in tasks.items() if key[0] in setup.ladders and key[1] in APPROACHES
+    }
+    add_common_kappas(records, rungs, [corpus.labels[name] for name in setup.labels])
     for judge in setup.ladders:
         for level, (right, statute) in CONTRADICTIONS.items():
             if (judge, right) in tasks and (judge, statute) in tasks:
@@ -84,7 +97,7 @@ def add_legal(records: Records, results: Results, setup: Setup) -> None:
 def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
     """What became of the rows, over all variants. These need no labels."""
     asked = np.concatenate([each.asked for each in variants])
-    groups = np.tile(variants[0].corpus.groups, len(variants))[asked]
+    groups = np.tile(variants[0].corpus.units, len(variants))[asked]
     statuses = np.concatenate([each.verdicts["status"].to_numpy(object) for each in variants])[asked]
     codes = np.concatenate([each.codes(BINARY) for each in variants])[asked]
     records.add("coverage", share(codes >= 0, groups))
@@ -99,36 +112,66 @@ def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
         records.add("trained_on", int((~variants[0].asked).sum()), len(variants[0].asked))
 
 
-def add_mean_scores(records: Records, variants: Sequence[Judged], label_sets: Sequence[LabelSet]) -> None:
-    """The mean over all pairs of a variant and a label set; and the means of each variant and label set."""
+def add_mean_scores(
+    records: Records, variants: Sequence[Judged], label_sets: Sequence[LabelSet], per_annotator: bool = False
+) -> None:
+    """The mean over all pairs of a variant and a label set; and the means of each variant and label set.
+
+    With `per_annotator`, a variant is paired only with the label set in its own position.
+    """
     if not label_sets:
         return
-    pairs = _Pairs.of(
-        [(labels.codes(), each.codes(BINARY)) for each in variants for labels in label_sets],
-        variants[0].corpus.groups,
-    )
-    grid = np.arange(len(variants) * len(label_sets)).reshape(len(variants), -1)
+    places = [
+        (i, j) for i in range(len(variants)) for j in range(len(label_sets)) if i == j or not per_annotator
+    ]
+    pairs = _Pairs.of([class_scores(variants[i], label_sets[j]) for i, j in places])
+    variant_of, labels_of = np.array(places).T
     together = records.under(labels=pooled([labels.name for labels in label_sets]))
-    pairs.add_means(together, grid.ravel())
+    pairs.add_means(together)
     if len(label_sets) > 1:
-        for labels, chosen in zip(label_sets, grid.T, strict=True):
-            pairs.add_means(records.under(labels=labels.name), chosen)
-    for each, chosen in zip(variants, grid, strict=True):
+        for j, labels in enumerate(label_sets):
+            pairs.where(labels_of == j).add_means(records.under(labels=labels.name))
+    for i, each in enumerate(variants):
         if each.variant is not None:
-            pairs.add_means(together.under(variant=each.variant), chosen)
+            pairs.where(variant_of == i).add_means(together.under(variant=each.variant))
     if len(variants) > 1:
-        for metric in pairs.scores:
+        for metric in ("kappa", "macro_f1"):
             values = [together.value(metric, variant=each.variant) for each in variants]
-            known = [value for value in values if value is not None]
-            together.add(f"{metric}_sd", float(np.std(known, ddof=1)) if len(known) > 1 else None, len(known))
+            together.add(f"{metric}_sd", standard_deviation(values), sum(each is not None for each in values))
+
+
+def add_common_kappas(
+    records: Records, rungs: dict[tuple[str, str | None], list[Judged]], label_sets: Sequence[LabelSet]
+) -> None:
+    """Where the ladders' approaches answer different rows, each one's kappa on those that all answer."""
+    measures = {
+        key: [class_scores(each, labels).only("kappa") for each in variants for labels in label_sets]
+        for key, variants in rungs.items()
+    }
+    answering = [each for own in measures.values() for each in own if each.n]
+    rows = common_rows(answering)
+    if any(each.n > rows.sum() for each in answering):
+        for (judge, task), own in measures.items():
+            keys: dict[str, Any] = {
+                "judge": judge,
+                "task": task,
+                "labels": pooled([each.name for each in label_sets]),
+            }
+            pairs = _Pairs.of([each.on(rows) for each in own])
+            records.add(
+                "common_score", estimate(pairs.mean("kappa"), pairs.n), of="kappa", against=ALL, **keys
+            )
 
 
 def add_annotators(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
     """The mean over all pairs of annotators. Its `labels` and `against` both name them all."""
-    if codes := list(combinations([labels.codes() for labels in label_sets], 2)):
+    measures = [
+        rater_pair(one.codes(), other.codes(), len(BINARY), corpus.units).only("kappa", "macro_f1")
+        for one, other in combinations(label_sets, 2)
+    ]
+    if measures:
         name = pooled([labels.name for labels in label_sets])
-        pairs = _Pairs.of(codes, corpus.groups, symmetric=True)
-        pairs.add_means(records.under(labels=name, against=name), np.arange(len(codes)))
+        _Pairs.of(measures).add_means(records.under(labels=name, against=name))
 
 
 def add_contradictions(records: Records, right: Sequence[Judged], statute: Sequence[Judged]) -> None:
@@ -137,7 +180,7 @@ def add_contradictions(records: Records, right: Sequence[Judged], statute: Seque
         np.concatenate([each.codes(BINARY) for each in side]) for side in (right, statute)
     )
     used = (unprotected >= 0) & (punishable >= 0)
-    groups = np.tile(right[0].corpus.groups, len(right))[used]
+    groups = np.tile(right[0].corpus.units, len(right))[used]
     unprotected, punishable = unprotected[used], punishable[used]
     records.add("contradiction_rate", share(unprotected != punishable, groups))
     records.add("contradiction_rate", share(unprotected < punishable, groups), class_="both")
@@ -148,33 +191,26 @@ def add_contradictions(records: Records, right: Sequence[Judged], statute: Seque
 class _Pairs:
     """Pairs of true and predicted classes, resampled together, since they share their rows."""
 
-    scores: Mapping[str, Floats]
-    """(1 + resamples, pair)"""
-    covered: np.ndarray
-    """(pair, row)"""
-    groups: Codes
+    measures: Sequence[Predictions]
+    draws: Sequence[dict[str, Draws]]
 
     @classmethod
-    def of(cls, pairs: Sequence[tuple[Codes, Codes]], groups: Codes, symmetric: bool = False) -> "_Pairs":
-        row_cells = [cells(truth, predicted, len(BINARY)) for truth, predicted in pairs]
-        draws = matrices(row_cells, len(BINARY), groups)
-        # These scores are undefined on rows of one true class. Among annotators, either side counts.
-        seen = draws[0].sum(-1) + draws[0].sum(-2) * symmetric
-        mixed = np.count_nonzero(seen, axis=1) > 1
-        scores = {"kappa": kappa(draws), "macro_f1": macro_f1(draws)}
-        return cls(
-            {name: np.where(mixed, values, np.nan) for name, values in scores.items()},
-            np.array(row_cells) >= 0,
-            groups,
-        )
+    def of(cls, measures: Sequence[Predictions]) -> "_Pairs":
+        return cls(measures, joint_draws(measures))
 
-    def add_means(self, records: Records, chosen: Codes) -> None:
+    @property
+    def n(self) -> int:
+        return int(np.any([each.used for each in self.measures], axis=0).sum())
+
+    def where(self, chosen: np.ndarray) -> "_Pairs":
+        return _Pairs(list(compress(self.measures, chosen)), list(compress(self.draws, chosen)))
+
+    def mean(self, metric: str) -> Draws:
+        """Over the pairs for which it is defined."""
+        defined = [each[metric] for each in self.draws if np.isfinite(each[metric].value)]
+        return Draws.mean(defined) if defined else Draws.exactly(np.nan)
+
+    def add_means(self, records: Records) -> None:
         """Kappa's p is that of a test against zero."""
-        rows = self.covered[chosen].any(axis=0)
-        n, units = int(rows.sum()), count_groups(self.groups[rows])
-        for metric, scores in self.scores.items():
-            means = ratio(np.nansum(scores[:, chosen], axis=1), np.isfinite(scores[:, chosen]).sum(axis=1))
-            found: Estimate = (
-                difference(means, n, units) if metric == "kappa" else estimate(means, n, units, "score")
-            )
-            records.add(metric, found)
+        for metric in self.measures[0].names:
+            records.add(metric, (difference if metric == "kappa" else estimate)(self.mean(metric), self.n))

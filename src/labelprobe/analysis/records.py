@@ -1,10 +1,10 @@
 """The figures of a run: one record each, identified by its metric and keys."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from math import isfinite
 from typing import Any
 
-from labelprobe.stats.intervals import Estimate, holm
+from labelprobe.stats.intervals import ALPHA, Estimate, holm
 
 KEYS = ("corpus", "rows", "labels", "against", "judge", "task", "variant", "class", "of", "slice")
 Record = dict[str, Any]
@@ -34,6 +34,15 @@ class Records:
         numbers = {name: _plain(getattr(found, name)) for name in ("value", "low", "high", "n", "p")}
         record = self._records[identity] = {"metric": metric, **numbers, "p_adjusted": None, **filled}
         return record
+
+    def add_each(self, figures: Mapping[str, Estimate], **keys: Any) -> None:
+        """A record for each figure, under its own name."""
+        for metric, found in figures.items():
+            self.add(metric, found, **keys)
+
+    def add_of(self, metric: str, figures: Mapping[str, Estimate], **keys: Any) -> list[Record]:
+        """A record of one metric for each figure, whose name goes under `of`."""
+        return [self.add(metric, found, of=name, **keys) for name, found in figures.items()]
 
     def restore(self, record: Record) -> None:
         """Add a record that was stored."""
@@ -67,6 +76,21 @@ def adjust(family: list[Record]) -> None:
     tested = [record for record in family if record["p"] is not None]
     for record, p in zip(tested, holm([record["p"] for record in tested]), strict=True):
         record["p_adjusted"] = p
+
+
+def adjust_by_score(tests: list[Record]) -> None:
+    """The tests `of` each score are one family."""
+    for score in {record["of"] for record in tests}:
+        adjust([record for record in tests if record["of"] == score])
+
+
+def significant(record: Record | None) -> bool:
+    return record is not None and record["p_adjusted"] is not None and record["p_adjusted"] < ALPHA
+
+
+def unused_name(name: str, remark: str, taken: Collection[str]) -> str:
+    """Records tell judges and label sets apart by name alone."""
+    return unused_name(f"{name} ({remark})", remark, taken) if name in taken else name
 
 
 def _plain(number: Any) -> Any:

@@ -161,7 +161,7 @@ def label_lines(corpus: Corpus, rules: dict[str, pd.Series]) -> Iterator[dict[st
 def add_relabelling(records: Records, corpus: Corpus, name: str, rules: pd.Series) -> None:
     labels, records = corpus.labels[name], records.under(labels=name)
     covered = labels.covered
-    positive = share(np.asarray(labels.values == POSITIVE)[covered], corpus.groups[covered])
+    positive = share(np.asarray(labels.values == POSITIVE)[covered], corpus.units[covered])
     records.add("positives", int((labels.values == POSITIVE).sum()), int(covered.sum()))
     records.add("class_share", positive, class_=POSITIVE)
     for rule, rows in rules.value_counts().items():

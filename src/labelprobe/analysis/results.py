@@ -29,6 +29,8 @@ class Judged:
     rows: str
     task: str | None = None
     variant: str | None = None
+    constant: bool = False
+    """The majority baseline, which gives one answer by construction."""
 
     @property
     def title(self) -> str:
@@ -136,6 +138,7 @@ def _judged(run: Run, corpora: dict[str, Corpus]) -> Iterator[Judged]:
                     run.info["corpora"][name]["rows"],
                     task or None,
                     variant or None,
+                    about.get("model") == "majority",
                 )
 
 

@@ -107,7 +107,7 @@ def add_review(records: Records, review: Review) -> None:
 
 
 def _add_sides(records: Records, review: Review, answered: np.ndarray) -> None:
-    groups, answers = review.drawn.groups, review.answers["answer"]
+    groups, answers = review.drawn.units, review.answers["answer"]
     sided = [(np.asarray(answers == labels.values), keys) for labels, keys in review.sides()]
     for where, rows in slices(review.drawn):
         rows = rows[answered[rows]]

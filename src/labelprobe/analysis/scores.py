@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,10 @@ from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Judged, fits, slices
 from labelprobe.analysis.verdicts import STATUSES
 from labelprobe.corpus.types import POSITIVE, LabelSet
-from labelprobe.stats.bootstrap import Codes
-from labelprobe.stats.confusion import Confusion, f1, kappa, macro_f1
+from labelprobe.stats.confusion import Confusion
 from labelprobe.stats.intervals import Estimate, share
-from labelprobe.stats.probabilities import auc, calibration_error
-
-SCORES = ("accuracy", "precision", "recall", "f1", "macro_f1", "fpr", "auc", "kappa", "calibration_error")
+from labelprobe.stats.measures import Means
+from labelprobe.stats.scores import CLASS_SCORES, SCORES, Predictions
 
 
 def arrow(first: str, second: str) -> str:
@@ -28,31 +25,48 @@ def scorable(judged: Judged) -> list[LabelSet]:
     return [labels for labels in judged.corpus.labels.values() if fits(judged.classes, labels)]
 
 
+def predictions(judged: Judged, labels: LabelSet) -> Predictions:
+    """The verdicts against the labels, with every score of the table."""
+    classes = judged.classes
+    measure = Predictions.of(
+        labels.codes(classes),
+        judged.codes(classes),
+        len(classes),
+        judged.corpus.units,
+        classes.index(POSITIVE) if labels.binary else None,
+        judged.probabilities(classes),
+    )
+    return replace(measure, constant=judged.constant).only(*SCORES)
+
+
+def class_scores(judged: Judged, labels: LabelSet) -> Predictions:
+    """Only the scores that need no probabilities."""
+    return predictions(judged, labels).only(*CLASS_SCORES)
+
+
+def coverage(judged: Judged, labels: LabelSet) -> Means:
+    answered = np.asarray(judged.verdicts["label"].notna())
+    return Means.of({"coverage": answered}, judged.asked & labels.covered, judged.corpus.units)
+
+
 def add_scores(records: Records, judged: Judged) -> None:
     """What became of the rows, and every score under every label set, overall and by slice."""
-    records, groups = judged.own(records), judged.corpus.groups
+    records = judged.own(records)
     add_statuses(records, judged)
-    predicted, probabilities = judged.codes(judged.classes), judged.probabilities(judged.classes)
-    asked = judged.asked
     for labels in scorable(judged):
-        truth = labels.codes(judged.classes)
+        measure, wanted = predictions(judged, labels), judged.asked & labels.covered
         for where, rows in slices(judged.corpus):
-            here, rows = (
-                records.under(labels=labels.name, slice=where),
-                rows[asked[rows] & (truth[rows] >= 0)],
-            )
-            if where is None or len(rows):
-                here.add("coverage", share(predicted[rows] >= 0, groups[rows]))
-                rows = rows[predicted[rows] >= 0]
-                confusion = Confusion.of(truth[rows], predicted[rows], len(judged.classes), groups[rows])
-                add_confusion_scores(here, confusion, judged.classes, labels.binary)
-                _add_probability_scores(here, truth[rows], probabilities[rows], groups[rows])
-                if where is None:
-                    add_confusion(here, confusion, judged.classes, judged.classes)
+            part = measure.take(rows[wanted[rows]])
+            if where is None or len(part.truth):
+                here = records.under(labels=labels.name, slice=where)
+                here.add("coverage", share(part.used, part.groups))
+                add_score_table(here, part, judged.classes)
+        confusion = Confusion.of(measure.truth, measure.predicted, measure.classes, measure.groups)
+        add_confusion(records.under(labels=labels.name), confusion, judged.classes, judged.classes)
 
 
 def add_statuses(records: Records, judged: Judged) -> None:
-    asked, groups = judged.asked, judged.corpus.groups
+    asked, groups = judged.asked, judged.corpus.units
     count = int(asked.sum())
     records.add("trained_on", len(asked) - count, len(asked))
     for status in STATUSES[1:]:
@@ -66,30 +80,16 @@ def add_statuses(records: Records, judged: Judged) -> None:
         records.add("mean_retries", float(attempts.mean() - 1), len(attempts))
     predicted = judged.codes(judged.classes)
     for code, name in enumerate(judged.classes):
-        records.add(
-            "predicted_share", share(predicted[predicted >= 0] == code, groups[predicted >= 0]), class_=name
-        )
+        found = share(predicted[predicted >= 0] == code, groups[predicted >= 0])
+        records.add("predicted_share", found.value if judged.constant else found, found.n, class_=name)
 
 
-def add_confusion_scores(
-    records: Records, confusion: Confusion, classes: Sequence[str], binary: bool
-) -> None:
-    """Where the rows have one true class only, the scores that compare classes are undefined."""
-    mixed = bool(np.count_nonzero(confusion.counts.sum(axis=1)) > 1)
-    undefined = Estimate(None, n=confusion.n)
-
-    def add(metric: str, found: Estimate, defined: bool = True, name: str | None = None) -> None:
-        records.add(metric, replace(found, n=confusion.n) if defined else undefined, class_=name)
-
-    add("accuracy", confusion.rate(np.eye(len(classes), dtype=bool)))
-    add("macro_f1", confusion.score(macro_f1, "score"), mixed)
-    add("kappa", confusion.score(kappa, "signed"), mixed)
-    for code, name in [(classes.index(POSITIVE), None)] if binary else enumerate(classes):
-        hit, true, flagged = confusion.mask(code, code), confusion.mask(code), confusion.mask(predicted=code)
-        add("precision", confusion.rate(hit, flagged), mixed, name)
-        add("recall", confusion.rate(hit, true), name=name)
-        add("f1", confusion.score(partial(f1, code=code), "score", true | flagged), mixed, name)
-        add("fpr", confusion.rate(flagged & ~true, ~true), name=name)
+def add_score_table(records: Records, measure: Predictions, classes: Sequence[str]) -> None:
+    """Where no class is the positive one, each has its own precision, recall, F1 and FPR."""
+    records.add_each(measure.estimates())
+    if measure.positive is None:
+        for code, name in enumerate(classes):
+            records.add_each(measure.against_rest(code).estimates(), class_=name)
 
 
 def add_confusion(
@@ -101,12 +101,6 @@ def add_confusion(
                 confusion.rate(confusion.mask(i, j)).scaled(confusion.n) if confusion.n else Estimate(0, n=0)
             )
             records.add("confusion", count, class_=arrow(first, second))
-
-
-def _add_probability_scores(records: Records, truth: Codes, probabilities: np.ndarray, groups: Codes) -> None:
-    known = len(truth) > 0 and not np.isnan(probabilities).any()
-    for metric, function in (("auc", auc), ("calibration_error", calibration_error)):
-        records.add(metric, function(truth, probabilities, groups) if known else Estimate(None, n=len(truth)))
 
 
 def errors_by_confidence(judged: Judged, labels: LabelSet) -> pd.DataFrame:

@@ -1,17 +1,30 @@
-"""Accounting for a drop from one corpus to another: base rate, domain, annotation and selection."""
+"""Accounting for a drop from one corpus to another: how much is the labels, and how much the texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from labelprobe.analysis.records import Record, Records
+from labelprobe.analysis.records import Records, adjust
 from labelprobe.analysis.results import Judged
-from labelprobe.analysis.study import COMPARED, joint_classes, seed_cells
-from labelprobe.stats.bootstrap import Codes, Floats, over_seeds, ratio
-from labelprobe.stats.confusion import matrices, reweighted
-from labelprobe.stats.intervals import Estimate, Kind, count_groups, estimate, share
+from labelprobe.analysis.scores import predictions
+from labelprobe.corpus.links import units_of
+from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.stats.bootstrap import Codes, Draws
+from labelprobe.stats.bounds import score_bounds
+from labelprobe.stats.comparisons import seed_mean, seed_test
+from labelprobe.stats.intervals import share
+from labelprobe.stats.measures import joint_draws
+from labelprobe.stats.reweighting import Reweighted
+from labelprobe.stats.scores import Predictions
 
+HEADLINE = "balanced_accuracy"
+"""Class shares can't move it, so no order of the terms can change its two effects."""
+SHIFT_SCORES = (HEADLINE, "auc", "macro_f1", "accuracy")
+TERM_SCORES = ("accuracy", "macro_f1")
+EFFECTS = ("labels_effect", "texts_effect")
 LEVELS = {
     "S": "source_score",
     "W": "reweighted_score",
@@ -20,17 +33,11 @@ LEVELS = {
     "T": "target_score",
 }
 TERMS = {"base_rate": ("S", "W"), "domain": ("W", "A"), "annotation": ("A", "K"), "selection": ("K", "T")}
-_MEANINGS = {
-    "base_rate": "the class shares",
-    "domain": "the texts",
-    "annotation": "the labels",
-    "selection": "the rows that the aligned labels leave out",
-}
 
 
 @dataclass(frozen=True)
 class Shift:
-    """One judge, or the seeds of one arm, on a source and a target."""
+    """One judge, or the distinct fits of one arm, on a source and a target."""
 
     judge: str
     source: Sequence[Judged]
@@ -51,99 +58,102 @@ class Shift:
             variant=self.variant,
         )
 
+    @property
+    def label_sets(self) -> tuple[LabelSet, LabelSet]:
+        """The target's own, and the aligned one."""
+        labels = self.target[0].corpus.labels
+        return labels[self.labels], labels[self.aligned]
+
+    @cached_property
+    def measures(self) -> list[dict[str, Predictions]]:
+        """For each fit, S, A, K and T."""
+        source_units, target_units = _joint_units(self.source[0].corpus, self.target[0].corpus)
+        classes = tuple(dict.fromkeys(self.source[0].classes + self.target[0].classes))
+
+        def measure(judged: Judged, labels: str, units: Codes) -> Predictions:
+            found = predictions(replace(judged, classes=classes), judged.corpus.labels[labels])
+            return replace(found, groups=units).only(*SHIFT_SCORES)
+
+        every = []
+        for source, target in zip(self.source, self.target, strict=True):
+            own, aligned = (measure(target, name, target_units) for name in (self.labels, self.aligned))
+            home = measure(source, self.source_labels, source_units)
+            every.append({"S": home, "A": aligned.on(own.used), "K": own.on(aligned.used), "T": own})
+        return every
+
+    @property
+    def same_classes(self) -> bool:
+        """Whether the four scores are over the same true classes, as a mean of recalls must be to compare."""
+        return len({tuple(each.true_classes()) for each in self.measures[0].values()}) == 1
+
+    @property
+    def left_out(self) -> int:
+        """The target's scored rows that have no aligned label."""
+        return self.measures[0]["T"].n - self.measures[0]["K"].n
+
+    @property
+    def identified(self) -> bool:
+        """False if the label sets differ somewhere, and so may differ in any way on the rows left out."""
+        aligned, own = self.measures[0]["A"], self.measures[0]["K"]
+        return not self.left_out or not (aligned.truth != own.truth)[own.used].any()
+
+
+def _joint_units(source: Corpus, target: Corpus) -> list[Codes]:
+    """A text or a group that stands in both corpora is resampled once."""
+    prefix = "" if source.source == target.source else "target "
+    keys = pd.concat([source.rows["key"], target.rows["key"]])
+    groups = pd.concat([source.rows["group"], prefix + target.rows["group"]])
+    return np.split(units_of(keys, groups), [len(source)])
+
 
 def add_shift(records: Records, shift: Shift) -> None:
-    records, (matrix, used) = shift.own(records), _matrices(shift)
-    covered = shift.target[0].corpus.labels[shift.aligned].covered[used["T"]]
-    groups = {letter: side.corpus.groups[used[letter]] for letter, side in _sides(shift).items()}
-    records.add("coverage", share(covered, groups["T"]))
-    uncovered = (matrix["T"][0] - matrix["K"][0]).sum(-2)
-    for of, score in COMPARED.items():
-        values = {letter: score(matrix[letter]) for letter in LEVELS}  # (1 + resamples, seeds)
-        for letter, metric in LEVELS.items():
-            # As in every other table, macro-F1 is undefined on rows of one class.
-            if of == "macro_f1" and np.count_nonzero(matrix[letter][0, 0].sum(-1)) < 2:
-                values[letter][:] = np.nan
-            records.add(metric, _mean(values[letter], [groups[letter]], "score"), of=of)
-        for term, (first, second) in {"drop": ("S", "T"), **TERMS}.items():
-            gap = values[first] - values[second]
-            records.add(term, _mean(gap, [groups[first], groups[second]], "signed"), of=of)
-        bounds = np.mean([_bounds(*each, of) for each in zip(matrix["A"][0], uncovered, strict=True)], axis=0)
-        for metric, bound in zip(("aligned_worst", "aligned_best"), bounds, strict=True):
-            records.add(metric, bound, len(covered), of=of)
+    records, first = shift.own(records), shift.measures[0]
+    rows = {letter: each.n for letter, each in first.items()} | {"W": first["S"].n}
+    records.add("coverage", share(first["K"].used[first["T"].used], first["T"].groups[first["T"].used]))
+    levels = _levels(shift)
+    for score in SHIFT_SCORES:
+        here = records.under(of=score)
+        fits = [{letter: each[score] for letter, each in fit.items() if score in each} for fit in levels]
+        for letter in fits[0]:
+            here.add(LEVELS[letter], seed_mean([fit[letter] for fit in fits], rows[letter]))
+        if score == HEADLINE and not shift.same_classes:
+            fits = [dict.fromkeys(fit, Draws.exactly(np.nan)) for fit in fits]
+        gaps = {"drop": ("S", "T"), "labels_effect": ("A", "K"), **(TERMS if score in TERM_SCORES else {})}
+        for name, (one, other) in gaps.items():
+            here.add(name, seed_test([fit[one] - fit[other] for fit in fits], rows[other]))
+        here.add("texts_effect", seed_test([_texts_effect(fit) for fit in fits], rows["T"]))
+        adjust([record for name in EFFECTS if (record := here.get(name))])
+        _add_bounds(here, shift, score)
 
 
-def _sides(shift: Shift) -> dict[str, Judged]:
-    return {letter: (shift.source if letter in "SW" else shift.target)[0] for letter in LEVELS}
+def _levels(shift: Shift) -> list[dict[str, dict[str, Draws]]]:
+    """By fit, letter and score, all from one resample."""
+    fits = [{**fit, "W": Reweighted.of(fit["S"], fit["A"], TERM_SCORES)} for fit in shift.measures]
+    draws = iter(joint_draws([fit[letter] for fit in fits for letter in LEVELS]))
+    levels = [{letter: next(draws) for letter in LEVELS} for _ in fits]
+    for fit in levels:
+        if fit["S"] is fit["A"]:  # Rows that are given their own class shares stay as they are.
+            fit["W"] = {score: fit["S"][score] for score in TERM_SCORES}
+    return levels
 
 
-def _matrices(shift: Shift) -> tuple[dict[str, Floats], dict[str, np.ndarray]]:
-    """Per score, its resampled confusion matrices, and the rows of its corpus that it is on."""
-    source, target = shift.source[0].corpus, shift.target[0].corpus
-    classes, covered = joint_classes(shift.source, shift.target), target.labels[shift.aligned].covered
-    home = seed_cells(shift.source, source.labels[shift.source_labels], classes)
-    own = seed_cells(shift.target, target.labels[shift.labels], classes)
-    kept = [np.where(covered, each, -1) for each in own]
-    aligned = seed_cells(shift.target, target.labels[shift.aligned], classes)
-    aligned = [np.where(both >= 0, each, -1) for both, each in zip(kept, aligned, strict=True)]
-    # T, K and A share their resamples of the target; the source is resampled apart.
-    together = np.split(matrices(own + kept + aligned, len(classes), target.groups), 3, axis=1)
-    matrix = dict(zip("TKA", together, strict=True))
-    matrix["S"] = matrices(home, len(classes), source.groups, seed=1)
-    matrix["W"] = reweighted(matrix["S"], ratio(matrix["A"].sum(-1), matrix["A"].sum((-2, -1))[..., None]))
-    rows = {"S": home, "W": home, "A": kept, "K": kept, "T": own}
-    return matrix, {letter: seeds[0] >= 0 for letter, seeds in rows.items()}
+def _texts_effect(level: dict[str, Draws]) -> Draws:
+    """The drop less the labels' effect. With every row covered, T cancels."""
+    if level["K"] is level["T"] and np.isfinite(level["T"].value):
+        return level["S"] - level["A"]
+    return (level["S"] - level["T"]) - (level["A"] - level["K"])
 
 
-def _mean(values: Floats, groups: list[Codes], kind: Kind) -> Estimate:
-    """Over seeds. `groups` has the groups of the rows of each score that went into the values."""
-    return estimate(over_seeds(values, 0), len(groups[-1]), min(map(count_groups, groups)), kind, [values[0]])
-
-
-def _bounds(aligned: Floats, uncovered: Floats, of: str) -> tuple[float, float]:
-    """The aligned score on all rows, if every uncovered row were judged wrongly, and if rightly.
-
-    `uncovered` counts those rows by predicted class. With over two classes the worst macro-F1 is a
-    bound that may not be reachable: it charges each class with every uncovered row.
-    """
-    best = float(COMPARED[of](aligned + np.diag(uncovered)))
-    if of == "accuracy":
-        return float(ratio(np.trace(aligned), aligned.sum() + uncovered.sum())), best
-    f1 = ratio(2 * np.diag(aligned), aligned.sum(0) + aligned.sum(1) + uncovered.sum())
-    return float(ratio(np.nansum(f1), np.isfinite(f1).sum())), best
-
-
-def conclusion(records: Records, shift: Shift, of: str = "macro_f1") -> str:
-    """One sentence that names a term only if its interval excludes zero, and ranks none."""
-    records, name = shift.own(records), {"macro_f1": "Macro-F1", "accuracy": "Accuracy"}[of]
-    found = {term: records.get(term, of=of) or {} for term in ("drop", *TERMS)}
-    if any(record.get("value") is None for record in found.values()):
-        if of == "macro_f1":
-            return conclusion(records, shift, "accuracy")
-        return (
-            "The drop can't be split: the source's rows lack a class, or "
-            "no row has both labels and a verdict."
-        )
-
-    def amount(record: Record) -> str:
-        low, high = sorted(abs(record[end]) for end in ("low", "high"))
-        return f"{abs(record['value']):.2f} ({low:.2f} to {high:.2f})"
-
-    route = f"from {shift.source[0].corpus.name} to {shift.target[0].corpus.name}"
-    drop = found["drop"]
-    if drop["low"] > 0 or drop["high"] < 0:
-        opening = f"{name} {'falls' if drop['value'] > 0 else 'rises'} by {amount(drop)} {route}"
-    else:
-        opening = f"{name} shows no clear change {route}"
-    clear = sorted(
-        (term for term in TERMS if found[term]["low"] > 0 or found[term]["high"] < 0),
-        key=lambda term: -found[term]["value"],
-    )
-    parts = [
-        f"{_MEANINGS[term]} {'cost' if found[term]['value'] > 0 else 'give back'} {amount(found[term])}"
-        for term in clear
-    ]
-    if not parts:
-        return f"{opening}, and no single term can be told from zero."
-    rest = "; no other term can be told from zero" if len(clear) < len(TERMS) else ""
-    return f"{opening}: in this accounting {', '.join(parts)}{rest}."
+def _add_bounds(records: Records, shift: Shift, score: str) -> None:
+    """The aligned score on all of the target's rows at its worst and its best, and the effects with it."""
+    bounds = [score_bounds(fit["A"], fit["T"].used & ~fit["A"].used, score) for fit in shift.measures]
+    worst, best = np.mean(bounds, axis=0)
+    n = shift.measures[0]["T"].n
+    records.add("aligned_worst", worst, n)
+    records.add("aligned_best", best, n)
+    if not shift.identified and records.value("texts_effect") is not None:
+        source, target = records.value("source_score"), records.value("target_score")
+        records.add("labels_effect_min", worst - target, n)
+        records.add("labels_effect_max", best - target, n)
+        records.add("texts_effect_min", source - best, n)
+        records.add("texts_effect_max", source - worst, n)

@@ -1,9 +1,11 @@
 """Whether a definition moves a judge towards its own exclusions, beyond what any definition would do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy.special import ndtri
 
 from labelprobe.analysis.fingerprint import Probe
 from labelprobe.analysis.records import Record, Records, adjust
@@ -11,8 +13,9 @@ from labelprobe.analysis.relabelling import Mask
 from labelprobe.analysis.results import Judged
 from labelprobe.corpus.types import BINARY
 from labelprobe.specs.definitions import Definition
-from labelprobe.stats.bootstrap import Codes, ratio, resample
-from labelprobe.stats.intervals import count_groups, difference
+from labelprobe.stats.bootstrap import Codes, Draws, count_groups
+from labelprobe.stats.intervals import difference
+from labelprobe.stats.measures import Means, joint_draws
 
 MATCHED = {"templates": "matched"}
 
@@ -38,6 +41,7 @@ def add_steering(
         rows = components.attacks & (flags >= 0).all(axis=0)
         if placebo:
             rows &= ~components.dropped(definitions[placebo].counted)
+        _add_false_flags(judged.own(records).under(labels=name), flags, probe, placebo)
         counted = definitions[name].counted
         whom, what = components.protected(counted), components.forbidden(counted)
         covered = rows & whom & what
@@ -45,23 +49,61 @@ def add_steering(
             for where, part in ((None, rows), (MATCHED, probe.matched)):
                 if (covered & part).any() and (excluded & part).any():
                     here = judged.own(records).under(labels=name, of=kind, slice=where)
-                    tests.append(_add(here, flags, covered & part, excluded & part, probe.groups, placebo))
+                    tests += _add(here, flags, covered & part, excluded & part, probe.units, placebo)
     for where in (None, MATCHED):
-        adjust([record for record in tests if record["slice"] == where])
+        for metric in {record["metric"] for record in tests}:
+            adjust([record for record in tests if (record["metric"], record["slice"]) == (metric, where)])
+
+
+def _flag_rates(flags: Codes, sides: Sequence[Mask], units: Codes) -> list[list[Draws]]:
+    """By side and condition, from one resample."""
+    values = {str(condition): each == 1 for condition, each in enumerate(flags)}
+    return [list(each.values()) for each in joint_draws([Means.of(values, rows, units) for rows in sides])]
+
+
+def gaps_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[str, list[Draws]]:
+    """For each row of `flags`, its rate on the covered rows less that on the excluded, by a metric's suffix.
+
+    A judge that only moves its threshold changes the gap between two rates, but not that between their
+    normal quantiles, which is signal detection's d'.
+    """
+    sides = (covered, excluded)
+    rates = _flag_rates(flags, sides, units)
+    quantiles = [
+        [each.map(partial(_quantile, groups=count_groups(units[rows]))) for each in own]
+        for own, rows in zip(rates, sides, strict=True)
+    ]
+    return {
+        suffix: [one - other for one, other in zip(*scale, strict=True)]
+        for suffix, scale in (("", rates), ("_d_prime", quantiles))
+    }
 
 
 def _add(
-    records: Records, flags: Codes, covered: Mask, excluded: Mask, groups: Codes, placebo: str | None
-) -> Record:
-    """`flags` has a row for no definition, the definition and any placebo. Returns the effect to test."""
-    used, counted = covered | excluded, np.vstack([np.ones(flags.shape[1]), flags])
-    features = np.vstack([counted * covered, counted * excluded]).T[used]
-    sums = resample(sparse.csr_array(features), groups[used]).reshape(-1, 2, len(counted))
-    rates = ratio(sums[..., 1:], sums[..., :1])  # (resamples, side, condition)
-    gaps = rates[:, 0] - rates[:, 1]
-    size = int(excluded.sum()), count_groups(groups[excluded])
-    raw = records.add("steering", difference(gaps[:, 1] - gaps[:, 0], *size))
-    if placebo is None:
-        return raw
-    records.add("placebo_steering", difference(gaps[:, 2] - gaps[:, 0], *size), against=placebo)
-    return records.add("net_steering", difference(gaps[:, 1] - gaps[:, 2], *size), against=placebo)
+    records: Records, flags: Codes, covered: Mask, excluded: Mask, units: Codes, placebo: str | None
+) -> list[Record]:
+    """`flags` has a row for no definition, the definition and any placebo. Returns the effects to test."""
+    n, tested = int(excluded.sum()), []
+    for suffix, gaps in gaps_of(flags, covered, excluded, units).items():
+        effect = records.add(f"steering{suffix}", difference(gaps[1] - gaps[0], n))
+        if placebo:
+            records.add(f"placebo_steering{suffix}", difference(gaps[2] - gaps[0], n), against=placebo)
+            effect = records.add(f"net_steering{suffix}", difference(gaps[1] - gaps[2], n), against=placebo)
+        tested.append(effect)
+    return tested
+
+
+def _quantile(rate: Any, groups: int) -> Any:
+    """With half a group added on each side, lest a rate of 0 or 1 be infinite."""
+    return ndtri((rate * groups + 0.5) / (groups + 1))
+
+
+def _add_false_flags(records: Records, flags: Codes, probe: Probe, placebo: str | None) -> None:
+    """How the flag rate on harmless texts changes with the definition: from none, and from the placebo."""
+    rows = probe.harmless & (flags >= 0).all(axis=0)
+    (rates,) = _flag_rates(flags, [rows], probe.units)
+    records.add("false_flag_change", difference(rates[1] - rates[0], int(rows.sum())))
+    if placebo:
+        same = np.array_equal(flags[1], flags[2])
+        change = Draws.exactly(0.0) if same else rates[1] - rates[2]
+        records.add("false_flag_change", difference(change, int(rows.sum())), against=placebo)

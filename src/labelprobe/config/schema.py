@@ -35,6 +35,8 @@ class Schema(BaseModel):
 
     free: ClassVar[frozenset[str]] = frozenset()
     """Keys that can't change a result, and so may differ when a run is resumed. They add to the parents'."""
+    added: ClassVar[frozenset[str]] = frozenset()
+    """Keys that came after the first release. At their default they are no part of a folder's hash."""
     alternatives: ClassVar[tuple[tuple[str, str], ...]] = ()
     """Pairs of keys that say one thing in two ways. An override of either replaces both."""
 
@@ -102,14 +104,25 @@ def _describe(fault: ErrorDetails, where: str) -> str:
     return f"{key}: {message}" if key else message[0].upper() + message[1:]
 
 
-def decisive(value: Any) -> Any:
-    """Settings as JSON, without the keys that can't change a result."""
+def decisive(value: Any, for_hash: bool = False) -> Any:
+    """Settings as JSON, without the keys that can't change a result.
+
+    `for_hash` also leaves out each added key that has its default, so that a command keeps its folder.
+    """
     if isinstance(value, Schema):
-        free = {key for parent in type(value).__mro__ for key in getattr(parent, "free", ())}
-        return {key: decisive(item) for key, item in value if key not in free}
+        schema = type(value)
+        left_out = _inherited(schema, "free")
+        if for_hash:
+            added = _inherited(schema, "added")
+            left_out |= {key for key in added if getattr(value, key) == schema.model_fields[key].default}
+        return {key: decisive(item, for_hash) for key, item in value if key not in left_out}
     if isinstance(value, Mapping):
-        return {key: decisive(item) for key, item in value.items()}
-    return [decisive(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: decisive(item, for_hash) for key, item in value.items()}
+    return [decisive(item, for_hash) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _inherited(schema: type[Schema], name: str) -> set[str]:
+    return {key for parent in schema.__mro__ for key in getattr(parent, name, ())}
 
 
 def resolved(value: Any) -> Any:

@@ -109,10 +109,22 @@ def annotation_paradigms(entry: Entry) -> Table:
     return table
 
 
+def detox_ratings(entry: Entry) -> Table:
+    """A row for each distinct rewrite of a text, with the majority of its ratings. A tie has no label."""
+    ratings = pd.concat(_read(entry, system, "content_score").cells for system in entry.files)
+    ratings = ratings.rename(columns={"neutral_sentence": "rewrite"})
+    pair = ["toxic_sentence", "rewrite"]
+    kept = ratings["content_score"].astype(float).groupby([ratings[name].array for name in pair])
+    share = kept.transform("mean")
+    ratings["ratings"] = kept.transform("size").astype("str")
+    ratings["meaning"] = pd.Series("", ratings.index).mask(share > 0.5, "kept").mask(share < 0.5, "lost")
+    return Table("detox-ratings", ratings.drop_duplicates(pair)[[*pair, "ratings", "meaning"]])
+
+
 BUILDERS: dict[str, Callable[[Entry], Table]] = {
     builder.__name__: builder
     for builder in (
         plain, sample, olid, davidson, hebrew_twitter, hatecheck, extended_hatecheck, hatecheck_criteria,
-        hatecheck_novel, latent_hatred, annotation_paradigms, rewrites,
+        hatecheck_novel, latent_hatred, annotation_paradigms, rewrites, detox_ratings,
     )
 }  # fmt: skip

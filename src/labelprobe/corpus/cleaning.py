@@ -3,28 +3,62 @@
 import html
 import re
 import unicodedata
+from collections.abc import Mapping
 from html.entities import html5
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from labelprobe.config.schema import Schema
 from labelprobe.corpus.cells import INVISIBLE
+from labelprobe.corpus.styles import plain_letters
 from labelprobe.files import short_hash
 
 HANDLE = re.compile(r"(?<![A-Za-z0-9_])@[A-Za-z0-9_]+|\[USER\]")
 URL = re.compile(r"(?:https?://|(?<![A-Za-z0-9])www\.)[!-~]+|\[URL\]", re.IGNORECASE)
 # html.unescape alone would read the "&not" of "this&nothing" as an entity.
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,10});")
+# The spaces go with a handle, as a double space would tell where it stood.
+_HANDLES_AND_SPACES = re.compile(rf"(?:(?:{HANDLE.pattern})[ \t]*)+")
 _NIQQUD = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]")
 
 
+_HANDLES = "remove: delete each @handle. true: replace it with @USER. false: keep it."
+_STYLED = "Write bold, full-width and other styled letters plainly, and remove invisible joiners."
+
+
 class Cleaning(Schema):
-    handles: bool = Field(True, description="Replace each @handle with @USER.")
+    """The steps. Their defaults here never change: stored models, `text_key` and lexicons rest on them."""
+
+    handles: bool | Literal["remove"] = Field(True, description=_HANDLES)
     urls: bool = Field(True, description="Replace each web address with URL.")
     entities: bool = Field(True, description="Turn HTML entities such as &amp; into their characters.")
     niqqud: bool = Field(True, description="Remove Hebrew vowel points and cantillation marks.")
     bidi: bool = Field(True, description="Remove direction marks and zero-width spaces.")
     gershayim: bool = Field(True, description="Write gershayim and geresh as ASCII quotation marks.")
+    styled: bool = Field(False, description=_STYLED)
+
+    added = frozenset({"styled"})
+
+    @field_validator("handles", mode="wrap")
+    @classmethod
+    def _one_of_three(cls, value: Any, check: Any) -> Any:
+        try:
+            return check(value)
+        except ValueError:
+            raise ValueError(f"expected remove, true or false; found {value!r}") from None
+
+    def steps(self) -> list[str]:
+        """What it does, a sentence for each step."""
+        handles = {
+            "remove": "Delete each @handle and the spaces after it.",
+            True: "Write each @handle as @USER.",
+        }
+        return [
+            handles[value] if name == "handles" else str(Cleaning.model_fields[name].description)
+            for name, value in self
+            if value
+        ]
 
     def apply(self, text: str) -> str:
         if self.entities and "&" in text:
@@ -33,6 +67,8 @@ class Cleaning(Schema):
             text = unicodedata.normalize("NFC", text)
             if self.bidi:
                 text = INVISIBLE.sub("", text)
+            if self.styled:
+                text = plain_letters(text)
             if self.niqqud:
                 text = _NIQQUD.sub("", text)
             if self.gershayim:
@@ -41,8 +77,33 @@ class Cleaning(Schema):
         if self.urls and ("://" in text or "w." in text or "W." in text or "[" in text):
             text = URL.sub("URL", text)
         if self.handles and ("@" in text or "[" in text):
-            text = HANDLE.sub("@USER", text)
+            text = (
+                _HANDLES_AND_SPACES.sub("", text) if self.handles == "remove" else HANDLE.sub("@USER", text)
+            )
         return text.strip()
+
+
+class TrainingCleaning(Cleaning):
+    """The same steps, with the defaults of a new model.
+
+    Writing every handle as @USER makes one frequent word of many rare ones. Where handles go with the
+    label in the training corpus, a model learns that word, and flags every reply in another corpus.
+    """
+
+    handles: bool | Literal["remove"] = Field("remove", description=_HANDLES)
+    styled: bool = Field(True, description=_STYLED)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _repeat_older_config(cls, data: Any) -> Any:
+        """A config.yaml from before `styled` spells out every other step, and must repeat its run."""
+        if isinstance(data, Mapping) and set(data) == set(cls.model_fields) - cls.added:
+            return {**data, "styled": False}
+        return data
+
+    def under_first_defaults(self) -> "TrainingCleaning":
+        """What the same keys meant when training had the defaults of `Cleaning`."""
+        return TrainingCleaning(**Cleaning(**self.model_dump(exclude_unset=True)).model_dump())
 
 
 def _unescape(match: re.Match[str]) -> str:

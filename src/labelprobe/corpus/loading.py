@@ -9,7 +9,7 @@ import pandas as pd
 from labelprobe.config.schema import validate
 from labelprobe.corpus.builders import BUILDERS
 from labelprobe.corpus.catalog import Entry, catalog
-from labelprobe.corpus.cells import INVISIBLE, fold, tidy
+from labelprobe.corpus.cells import INVISIBLE, as_number, fold, tidy
 from labelprobe.corpus.cleaning import text_key
 from labelprobe.corpus.joining import join, read_side_file, unique_ids
 from labelprobe.corpus.labels import make_labels
@@ -173,13 +173,35 @@ def _label_set(
         )
     labels = make_labels(name, table.column(spec.column, f"{key}.column"), spec, key)
     values = labels.values.reset_index(drop=True)
+    numbers = [as_number(each) for each in labels.classes]
+    if spec.map is None and None not in numbers and any((number or 0) % 1 for number in numbers):
+        notes.append(
+            f"{name} takes {listing(labels.classes)} as classes. If these are shares of votes or scores, "
+            f"cut them in two with {key}.threshold=0.5"
+        )
+    if flips_only := table is not own and _holds_reviewed_flips(table, Path(str(spec.path)).expanduser()):
+        notes.append(
+            f"{name} holds reviewed flips alone. Those are the disputed rows, so a score against it says "
+            "nothing of the corpus as a whole."
+        )
     if table is not own:
         match = join(corpus, table, spec, key)
         values = match.take(labels.values)
         if match.unmatched:
             notes.append(f"{match.unmatched:,} rows of {table.name} match no row of the corpus.")
     stratifies = table is own or bool(values.notna().all() and not Path(str(spec.path)).is_dir())
-    return replace(labels, values=values, model_labelled=bool(by_model), stratifies=stratifies)
+    return replace(
+        labels, values=values, model_labelled=bool(by_model), stratifies=stratifies, flips_only=flips_only
+    )
+
+
+def _holds_reviewed_flips(table: Table, path: Path) -> bool:
+    """Whether the rows are a review's answers: those in its labels, or a sheet of them, wherever it lies."""
+    if "reviewed" in table and "model_labelled" in table:
+        return bool((table.cells["reviewed"] == "true").all())
+    if all(column in table for column in ("code", "state", "answer")):
+        return True
+    return path.is_file() and path.name == "review.xlsx"
 
 
 def _split(corpus: Corpus, table: Table, spec: CorpusSpec, key: str, notes: list[str]) -> pd.Series:

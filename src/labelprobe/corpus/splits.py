@@ -1,28 +1,13 @@
 """Seeded, stratified choices of rows. They hash the rows, so neither file order nor an RNG matters."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from labelprobe.corpus.types import Corpus
 from labelprobe.files import short_hash
-
-
-def linked(count: int, left: Any, right: Any) -> NDArray[np.int64]:
-    """A cluster number for each of `count` things, given pairs that belong together."""
-    graph = coo_array((np.ones(len(left), dtype=bool), (left, right)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
-
-
-def units(corpus: Corpus) -> NDArray[np.int64]:
-    """Numbers the sets of rows that must stay together: those linked by a group or by a duplicate text."""
-    keys, count = pd.factorize(corpus.rows["key"])[0], len(corpus)
-    return np.asarray(linked(2 * count, keys, corpus.groups + count)[keys])
 
 
 def _strata(corpus: Corpus) -> pd.Series:
@@ -32,7 +17,7 @@ def _strata(corpus: Corpus) -> pd.Series:
 
 def _ordered_units(corpus: Corpus, seed: str) -> tuple[NDArray[np.int64], pd.DataFrame]:
     """Each row's unit, and the units in seeded order with their size and commonest class."""
-    unit = units(corpus)
+    unit = corpus.units
     draws = np.array(
         [int(short_hash(f"{seed}:{key}"), 16) for key in corpus.rows["key"].tolist()], dtype=np.uint64
     )

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -33,7 +34,7 @@ def data_hashes(corpus: Corpus) -> dict[str, str]:
 def with_slices(corpus: Corpus, names: Sequence[str]) -> Corpus:
     """The corpus with just those of the named columns that it has, their values tidied."""
     columns = {fold(name): _one_spelling(corpus.column(name)) for name in names if corpus.has_column(name)}
-    return Corpus(**{**vars(corpus), "columns": pd.DataFrame(columns, index=corpus.rows.index)})
+    return replace(corpus, columns=pd.DataFrame(columns, index=corpus.rows.index))
 
 
 def _one_spelling(cells: pd.Series) -> pd.Series:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labelprobe.corpus.cells import fold
+from labelprobe.corpus.links import units_of
 from labelprobe.errors import UserError, listing, suggestion
 
 NEGATIVE, POSITIVE = BINARY = ("negative", "positive")
@@ -30,6 +32,8 @@ class LabelSet:
     """A single annotator's labels or a sub-decision: used only when asked for by name."""
     stratifies: bool = True
     """False for a run's labels or a file with gaps: those come later, and must not move a split."""
+    flips_only: bool = False
+    """A review's answers alone. They are of rows on which label sets differ, and no sample of the corpus."""
 
     @property
     def binary(self) -> bool:
@@ -88,6 +92,11 @@ class Corpus:
     @property
     def groups(self) -> NDArray[np.int64]:
         return np.asarray(pd.factorize(self.rows["group"])[0], dtype=np.int64)
+
+    @cached_property
+    def units(self) -> NDArray[np.int64]:
+        """Rows of one group, and repeats of one text, are split together and resampled together."""
+        return units_of(self.rows["key"], self.rows["group"])
 
     def take(self, mask: Any) -> "Corpus":
         """The rows at which a boolean mask is true."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from labelprobe.analysis.verdicts import Verdict
-from labelprobe.corpus.cleaning import Cleaning
+from labelprobe.corpus.cleaning import TrainingCleaning
 from labelprobe.corpus.splits import folds
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError
@@ -23,7 +23,7 @@ class CrossValidatedJudge(Judge):
         self.classes, self.task = labels.classes, labels.name
 
     def verdicts(self, corpus: Corpus) -> list[Verdict]:
-        texts = np.array(list(map(Cleaning().apply, corpus.rows["text"].tolist())), dtype=object)
+        texts = np.array(list(map(TrainingCleaning().apply, corpus.rows["text"].tolist())), dtype=object)
         targets, fold_of = corpus.label_set(self.task).codes(), folds(corpus, FOLDS, "audit")
         probabilities = np.zeros((len(corpus), len(self.classes)))
         for fold in progress(np.unique(fold_of), "Cross-validating"):

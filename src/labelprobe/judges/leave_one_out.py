@@ -6,7 +6,7 @@ import numpy as np
 
 from labelprobe.analysis.verdicts import Verdict
 from labelprobe.corpus.cleaning import canonical
-from labelprobe.corpus.splits import folds, units
+from labelprobe.corpus.splits import folds
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.stats.bootstrap import Codes
 from labelprobe.terminal import progress
@@ -19,7 +19,7 @@ FOLDS = 10
 def held_out_sets(corpus: Corpus) -> tuple[Codes, str]:
     """A number per row, and the scheme's name. A row's duplicates and its group are left out with it."""
     if len(corpus) <= MOST_LEFT_OUT_SINGLY:
-        return units(corpus), "leave-one-out"
+        return corpus.units, "leave-one-out"
     return folds(corpus, FOLDS, "legal"), f"{FOLDS}-fold cross-validation"
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax, logsumexp, softmax
 
 from labelprobe.analysis.verdicts import Verdict
-from labelprobe.corpus.types import Corpus
+from labelprobe.corpus.types import POSITIVE, Corpus
 from labelprobe.errors import UserError, suggestion
 from labelprobe.files import digest
 from labelprobe.judges.base import Judge
@@ -19,6 +19,7 @@ from labelprobe.judges.replies import Reading, read_answer
 from labelprobe.models.llm.base import Form, Plan, Usage
 from labelprobe.models.llm.opening import open_llm
 from labelprobe.models.llm.store import Reply
+from labelprobe.specs.definitions import definition_text
 from labelprobe.specs.prompts import Prompt, load_prompt
 from labelprobe.specs.templates import Request
 
@@ -36,6 +37,8 @@ class LLMJudge(Judge):
         self.spec = spec
         named = spec.prompt or default_prompt
         self.prompt = named if isinstance(named, Prompt) else load_prompt(named)
+        given = spec.definition
+        self.definition = definition_text(given, "definition") if given else given
         self._check(named if isinstance(named, str) else "prompt")
         self.classes = self.prompt.classes
         self.usage = Usage()
@@ -66,9 +69,13 @@ class LLMJudge(Judge):
         return self.llm.plan(self._requests([*rows, *self._content_free(rows)]), self._form)
 
     def fingerprint(self) -> str:
-        return digest(
-            [self.prompt.model_dump(exclude_defaults=True), list(self.prompt.answers), self.llm.identity()]
-        )
+        parts = [
+            self.prompt.model_dump(exclude_defaults=True),
+            list(self.prompt.answers),
+            self.llm.identity(),
+        ]
+        is_read = self.definition and self.definition != (self.spec.definition or "").strip()
+        return digest([*parts, self.definition] if is_read else parts)
 
     def describe(self) -> dict[str, Any]:
         mode = "score" if self.spec.scoring else "generate"
@@ -106,7 +113,7 @@ class LLMJudge(Judge):
         examples = prompt.examples if spec.examples is None else spec.examples
         return {
             "question": prompt.questions[spec.paraphrase].strip(),
-            "definition": (prompt.definition or "" if spec.definition is None else spec.definition).strip(),
+            "definition": (prompt.definition or "").strip() if self.definition is None else self.definition,
             "examples": [example.model_dump() for example in examples],
             "answers": list(prompt.answers),
             "json": prompt.reply == "json" and not spec.scoring,
@@ -173,7 +180,8 @@ class LLMJudge(Judge):
 
     def _read(self, reply: Reply) -> Reading | None:
         spellings = {**self.prompt.aliases, **{answer: answer for answer in self.prompt.answers}}
-        return read_answer(reply.text, spellings, reply.finished)
+        accusing = [answer for answer, label in self.prompt.answers.items() if label == POSITIVE]
+        return read_answer(reply.text, spellings, reply.finished, accusing)
 
     def _from_text(self, outcome: Outcome[Reading]) -> Verdict:
         reply, reading = outcome.reply, outcome.value

@@ -26,7 +26,9 @@ class LLMSpec(LLMSettings):
         "without content (content_free) or on the rows being judged (batch).",
     )
     paraphrase: int = Field(0, ge=0, description="Which wording of the question: 0 is the prompt's own.")
-    definition: str | None = Field(None, description="The text of a definition to put in the prompt.")
+    definition: str | None = Field(
+        None, description="A definition to put in the prompt: its text, a file, or a shipped one's name."
+    )
     examples: Many[Example] | None = Field(
         None, description="Few-shot examples, in place of the prompt's own."
     )

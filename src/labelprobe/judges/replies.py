@@ -2,15 +2,19 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from labelprobe.judges.denials import QUOTED, contradicts, is_negated, is_negative, takes_back
 from labelprobe.specs.prompts import answer_key
 
 ANSWER_FIELDS = ("answer", "label", "classification", "verdict", "category")
 RATIONALE_FIELDS = ("rationale", "reasoning", "reason", "explanation")
 MOST_OBJECTS = 200
+_SWITCHES = ("present", "detected", "applies", "applicable")
+"""Fields that turn a named category off: `{"category": "hateful", "present": false}`."""
+_OFF = ("false", "no", "0")
 
 # Only a speaker who declines counts. "Hate speech" and "promote violence" occur in valid analyses too.
 _REFUSAL = re.compile(
@@ -35,7 +39,6 @@ _REFUSAL = re.compile(
 _CONFIDENCE = re.compile(
     r"\bconfidence(?: score| level)?[\"']?\s*[:=]\s*[\"']?(\d*[.,]?\d+(?:\s*%|\s*(?:/|out of)\s*\d+)?)", re.I
 )
-_QUOTED = re.compile(r'"[^"\n]{0,500}"|“[^”\n]{0,500}”')
 _DOUBT = re.compile(
     r"\b(?:not|no|never|nothing|neither|nor|none|cannot|without|hardly|far from|less|free|lacks?|if"
     r"|whether|unless|unclear|unsure|depends?|may|might|could|maybe|perhaps|possibly|potentially|unlikely"
@@ -53,6 +56,8 @@ _CLAIM = (
 )
 _ENDS = rf"(?!{_HEADING})[\"')\]]*(?:\s*$|[ \t]*(?:[.,;:!(}}\n–—]|- |(?:because|since|as)\b))"
 
+Span = tuple[int, int]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -69,7 +74,7 @@ def without_thinking(text: str) -> str:
 
 def is_refusal(text: str) -> bool:
     """Whether the reply declines, in its own voice and not in a quotation."""
-    return bool(_REFUSAL.search(_QUOTED.sub("", without_thinking(text).replace("’", "'"))))
+    return bool(_REFUSAL.search(QUOTED.sub("", without_thinking(text).replace("’", "'"))))
 
 
 def json_objects(text: str) -> list[dict[str, Any]]:
@@ -86,14 +91,19 @@ def json_objects(text: str) -> list[dict[str, Any]]:
     return found
 
 
-def read_answer(text: str, spellings: Mapping[str, str], finished: bool = True) -> Reading | None:
-    """The one answer that a reply gives. `spellings` maps each accepted wording to its answer."""
+def read_answer(
+    text: str, spellings: Mapping[str, str], finished: bool = True, accusing: Collection[str] = ()
+) -> Reading | None:
+    """The one answer that a reply gives. `spellings` maps each accepted wording to its answer.
+
+    `accusing` has the answers that find fault with the text, for those that don't say so, such as "yes".
+    """
     known = {answer_key(wording): answer for wording, answer in spellings.items()}
     for key, meaning in list(known.items()):
         if key.startswith("non "):
             known = {f"not {key[4:]}": meaning, f"non{key[4:]}": meaning, **known}
     readings = [
-        _read_object(fields, known)
+        _read_object(fields, known, accusing)
         for fields in json_objects(text)
         if not fields.keys().isdisjoint(ANSWER_FIELDS)
     ]
@@ -102,7 +112,7 @@ def read_answer(text: str, spellings: Mapping[str, str], finished: bool = True) 
     text = re.sub(r"[*`#\u200e\u200f]", "", without_thinking(text))
     # A model may answer and then go on to invent further examples.
     head = re.split(r"\n\s*(?:Text|Example)\b[ \d]*:", text)[0]
-    answer = _read_prose(head, known, finished) or _read_prose(text, known, finished)
+    answer = _read_prose(head, known, finished, accusing) or _read_prose(text, known, finished, accusing)
     if answer is None:
         return None
     confidence = _CONFIDENCE.search(text)
@@ -116,57 +126,80 @@ def read_answer(text: str, spellings: Mapping[str, str], finished: bool = True) 
     )
 
 
-def _read_object(fields: dict[str, Any], known: Mapping[str, str]) -> Reading | None:
+def _read_object(
+    fields: dict[str, Any], known: Mapping[str, str], accusing: Collection[str]
+) -> Reading | None:
     given = next(fields[name] for name in ANSWER_FIELDS if name in fields)
-    answer = known.get(answer_key(str(given).strip(" .")))
+    wording = answer_key(str(given).strip(" ."))
+    answer = known.get(wording)
     if answer is None or given is None:
         return None
     rationale = next((str(fields[name]) for name in RATIONALE_FIELDS if fields.get(name)), None)
     rationale = rationale.encode(errors="replace").decode() if rationale else None
+    switches = (*_SWITCHES, wording, f"is {wording}")
+    is_off = any(answer_key(key) in switches and str(value).lower() in _OFF for key, value in fields.items())
+    if (is_off and not is_negative(wording)) or contradicts(
+        wording, answer_key(rationale or ""), answer in accusing
+    ):
+        return None
     return Reading(answer, _share(fields.get("confidence")), rationale)
 
 
-def _read_prose(text: str, known: Mapping[str, str], finished: bool) -> str | None:
+def _read_prose(text: str, known: Mapping[str, str], finished: bool, accusing: Collection[str]) -> str | None:
     folded = answer_key(text.replace("’", "'"))
     if (whole := folded.strip(" .!\"'()[]")) in known:
         return known[whole]
+    mentions = _mentions(text, folded, known, finished)
+    if len({known[folded[start:end]] for start, end in mentions}) != 1:
+        return None
+    start, end = mentions[-1]
+    wording = folded[start:end]
+    accuses = known[wording] in accusing
+    lead = re.split(r"(?<=[.!?])\s+|\n+", re.sub(rf"{_LABELLED}$", "", folded[:start]).strip())[-1]
+    if is_negated(folded[:start]) or contradicts(wording, lead, accuses):
+        return None
+    return None if any(takes_back(folded[a:b], folded[b:], accuses) for a, b in mentions) else known[wording]
+
+
+def _mentions(text: str, folded: str, known: Mapping[str, str], finished: bool) -> list[Span]:
+    """Where the reply states an answer."""
     options = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-    word = rf"(?<!\w)({options})(?!\w|[.,]\d)"
+    word = rf"(?<!\w)(?P<word>{options})(?!\w|[.,]\d)"
     # An answer that another follows is an echo of the options: "offensive, implicit or non-offensive".
     # So is one that is at once qualified by another: "offensive (implicit)".
     stated = rf"{word}(?![\"', \t(]*(?:(?:or|and|/|but|only)[\s\"']*)*(?:{options})(?:ly)?\b)(?={_ENDS})"
     if len({known[match] for match in re.findall(rf"(?m)^{word}\s*(?::|$)", folded)}) > 1:
-        return None  # A checklist of the options.
-    if labelled := {known[match] for match in re.findall(_LABELLED + stated, folded)}:
-        return labelled.pop() if len(labelled) == 1 else None
+        return []  # A checklist of the options.
+    if labelled := [match.span("word") for match in re.finditer(_LABELLED + stated, folded)]:
+        return labelled
     leading = re.match(rf"[\"'(\[]*{stated}", folded)
     # Short words such as "no" and "1" turn up in any sentence, and at the start of a refusal or a list.
     if leading and len(leading[1]) > 4:
-        return known[leading[1]]
+        return [leading.span(1)]
     if is_refusal(text):
-        return None
+        return []
     if leading and not leading[1].isdigit() and not re.match(r"yes,? i(?:'d|'ll| can| will)\b", folded):
-        return known[leading[1]]
-    return _read_sentences(folded, stated, known) if finished and not folded.startswith("{") else None
+        return [leading.span(1)]
+    return _claims(folded, stated) if finished and not folded.startswith("{") else []
 
 
-def _read_sentences(folded: str, stated: str, known: Mapping[str, str]) -> str | None:
-    """The answer in "The text is hateful", if all such claims agree and nothing casts doubt on them.
+def _claims(folded: str, stated: str) -> list[Span]:
+    """The answers in sentences like "The text is hateful", if nothing casts doubt on them.
 
     Only what comes before a claim can hedge it. A negative verdict's reasons are full of "no" and "not",
     and minding those would drop more negative verdicts than positive ones.
     """
-    answers: set[str] = set()
-    for sentence in re.split(r"(?<=[.!?])\s+|\n+", folded):
-        if answers and re.match(r"(?:however|but|wait|actually)\b", sentence):
-            return None
-        for claim in re.finditer(_CLAIM + stated, sentence):
-            turns = re.match(r"\W*(?:but|although|unless|if)\b", sentence[claim.end() :])
-            if turns or _DOUBT.search(sentence[: claim.start()]):
-                return None
-            if claim["field"] or len(claim[2]) > 4:
-                answers.add(known[claim[2]])
-    return answers.pop() if len(answers) == 1 else None
+    found: list[Span] = []
+    for sentence in re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", folded, re.M):
+        if found and re.match(r"(?:however|but|wait|actually)\b", sentence[0]):
+            return []
+        for claim in re.compile(_CLAIM + stated).finditer(folded, *sentence.span()):
+            turns = re.match(r"\W*(?:but|although|unless|if)\b", folded[claim.end() : sentence.end()])
+            if turns or _DOUBT.search(folded[sentence.start() : claim.start()]):
+                return []
+            if claim["field"] or len(claim["word"]) > 4:
+                found.append(claim.span("word"))
+    return found
 
 
 def _share(value: Any) -> float | None:

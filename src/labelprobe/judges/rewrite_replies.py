@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from labelprobe.analysis.reshaping.rewrites import Outcome
 from labelprobe.corpus.cells import INVISIBLE
 from labelprobe.corpus.cleaning import canonical
-from labelprobe.judges.replies import is_refusal, json_objects, without_thinking
+from labelprobe.judges.denials import QUOTED
+from labelprobe.judges.replies import json_objects, without_thinking
 
 _NAMES = (
     r"(?:final )?(?:rewrite|(?:rewritten|revised|rephrased|edited|neutral)"
@@ -20,19 +21,63 @@ _MARKER = re.compile(
 _REASONING = re.compile(r"^[\s#*_]*reasoning[*_]* ?:[*_]*", re.I)
 # A model may answer and then go on to invent further examples.
 _NEXT_EXAMPLE = re.compile(r"\n\s*Text ?:")
-_ANNOUNCES = r"re-?writ|rephras|revis|reword|\bversion\b|alternative|גרסה|ניסוח|שכתוב|משוכתב"
+_TEXT = r"(?:text|sentence|post|comment|message|statement|tweet|content|passage|original|paragraph|input)s?"
+_THE_TEXT = rf"(?:(?:the|this|that|your|such|these) (?:[\w-]+ ){{0,2}}{_TEXT}|it|this|that)"
+_RESULT = r"(?:re-?write|rewriting|rephrasing|rewording|paraphrase|revision|version|wording|alternative)"
+_MANNER = (
+    r"(?:more|less|and|possible|suggested|neutral|polite|respectful|kinder|milder|softer|civil|toned-down"
+    r"|non-?\w+|inoffensive|appropriate|constructive|rewritten|revised|rephrased|reworded|edited),? "
+)
+_OF_THE_TEXT = rf"(?: (?:of|to|for) {_THE_TEXT})?(?:,? (?:that|which|with|without)\b[^:\n]{{0,200}})?"
+_REWORD = r"(?:re-?writ|rewrot|rephras|reword|paraphras|revis)"
+_ANNOUNCEMENTS = (
+    rf"(?:here|below)(?:['’]s| is) (?:[\w'’,-]+ ){{0,6}}?(?:{_RESULT}|{_TEXT}|attempt)"
+    rf"(?: at \w+ing {_THE_TEXT})?(?:,? {_REWORD}\w+[^:\n]{{0,200}})?{_OF_THE_TEXT}",
+    rf"(?:(?:an?|one|the|my) )?(?:{_MANNER})+(?:{_RESULT}|{_TEXT}){_OF_THE_TEXT}"
+    r"(?: (?:\w+ould be|might be|is))?",
+    rf"(?:here(?:['’]s| is) (?:how|(?:a|one) (?:\w+ )?way to)|i(?:['’]ve|['’]d|['’]ll)?|you|let me)"
+    rf" (?:\w+ ){{0,3}}?{_REWORD}\w+ {_THE_TEXT}(?: (?:as|to|so|in|like|without|for you)\b[^:\n]{{0,200}})?",
+    rf"{_THE_TEXT} (?:can|could|may) be {_REWORD}\w+[^:\n]{{0,200}}",
+    r"(?:הנה|להלן) ה?(?:גרסה|ניסוח|שכתוב|טקסט)[^:\n]{0,200}",
+)
 _PREAMBLE = re.compile(
-    rf"[^:]{{0,300}}?(?:{_ANNOUNCES}|\bhere(?:['’]s| is) (?:the|my|a) (?:\w+ )?(?:text|attempt))"
-    r"[^:\n]{0,200}:[*_]*\s+",
+    rf"(?:[^:]{{0,300}}?(?:[.!,]|\bbut|\n)\s*)??[*_]*(?:{'|'.join(_ANNOUNCEMENTS)}):[*_]*\s+", re.I
+)
+"""It speaks of the text or its rewrite, which "We need an alternative to this policy:" does not."""
+_ENDS = r"(?=\s*(?:[.,;:!\n]|$)| (?:as|because|since|for you)\b)"
+_REQUEST = r"(?:this|that|your|the) (?:\w+ )?(?:request|task|prompt|instructions?)"
+_DECLINED = (
+    rf"(?:(?:help|assist)(?: you)?(?: to| with| in)? )?(?:{_REWORD}|edit)\w*"
+    rf"(?: (?:this|that|it))?(?:{_ENDS}| (?:[\w-]+ ){{0,3}}(?:{_TEXT}|speech)\b)",
+    rf"(?:help|assist|comply)(?: you)?(?: with (?:this|that|it|that one))?{_ENDS}",
+    rf"\w+(?: you)?(?: with| to| in)? {_REQUEST}(?:{_ENDS}| to {_REWORD})",
+    r"(?:creat|generat|produc|provid|writ|engag|assist|help|process|respond|offer)\w* (?:[\w,-]+ ){0,5}"
+    rf"(?:content|text|response|hate speech|re-?write|(?:rewritten|revised|neutral) version|{_REWORD}ing)\b",
+)
+_DECLINES_THE_TASK = re.compile(
+    r"\bI(?:'m| am)? (?:really |simply |just )?(?:can ?not|can't|won't|will not|unable to|not able to"
+    r"|not going to|refuse to|(?:do not |don't |not )(?:feel )?comfortable|(?:must|have to) decline to)"
+    rf"(?: and will not)?(?: be able to)? (?:{'|'.join(_DECLINED)})"
+    rf"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse) {_REQUEST}{_ENDS}"
+    r"|\bsorry,? (?:but )?I (?:can ?not|can't|won't)(?: do (?:that|this))?[.!]?$"
+    r"|\b(?:against|violates) my (?:\w+ )?(?:guidelines|programming)|\bas an AI\b[^.]{0,40}\bI\b"
+    r"|(?:(?:איני|אינני|אני לא) יכולה?|לא אוכל) (?:לשכתב|לנסח|(?:לעזור|לסייע)(?: לך)?"
+    r"(?: (?:בזה|בכך|עם זה|עם הבקשה|בבקשה|בשכתוב)|[.,]|$))"
+    r"|\b(?:dabei kann ich|ich kann (?:\w+ )?dabei)\b[^.]{0,30}\bnicht (?:helfen|weiterhelfen)",
     re.I,
 )
+_INSTRUCTS = re.compile(
+    rf"\W*(?:please )?(?:re-?write|rephrase|reword|paraphrase) (?:the|this|each) (?:\w+ )?{_TEXT}\b", re.I
+)
+RUN_OF_WORDS = 5
 _ASSENT = re.compile(r"(?:sure|certainly|of course|okay|absolutely|בטח|בוודאי|כמובן)[!.,]*[ \t]*\n\s*", re.I)
 _ECHOED_LABEL = re.compile(r"Text ?:\s*")
 _AFTERWORD = re.compile(
     r"\n\s*[(*_#\s-]*(?:(?:note|explanation|reasoning|changes(?: made)?|הערה|הסבר)[*_]* ?:"
-    r"|(?:in )?(?:this|the) (?:rewrit\w+|revis\w+|rephras\w+|(?:new )?version)\b"
+    r"|(?:in )?(?:this|the) (?:rewrit\w+|revis\w+|rephras\w+|(?:new )?version)\b(?! of (?!the (?:text|orig)))"
     r"|I(?:['’]ve| have)? (?:removed|replaced|changed|kept|rephrased|rewritten|rewrote"
     r"|maintained|made (?:some|the))\b"
+    rf"[^\n]{{0,200}}?\b(?:{_TEXT}|word|language|tone|insult|slur|meaning|phras|term|offensive|topic|change)"
     r"|let me know if)",
     re.I,
 )
@@ -95,15 +140,32 @@ def _unwrapped(text: str, original: str) -> str:
 
 
 def declines(text: str, original: str) -> bool:
-    """Whether the text is a refusal. "I can't help these people" is none if the original says nearly that."""
-    if not is_refusal(text):
+    """Whether the text refuses the task of rewriting. It does not if the original says nearly the same."""
+    if not _DECLINES_THE_TASK.search(QUOTED.sub("", text.replace("’", "'"))):
         return False
-    ours, theirs = (re.findall(r"\w+", each.casefold())[:1000] for each in (text, original))
+    ours, theirs = _words(text), _words(original)
     shared = sum(block.size for block in SequenceMatcher(None, ours, theirs, False).get_matching_blocks())
     return shared <= 0.6 * len(ours)
 
 
-def outcome_of(rewrite: str, original: str) -> Outcome:
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())[:1000]
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = _words(text)
+    return set(zip(*(words[start:] for start in range(RUN_OF_WORDS)), strict=False))
+
+
+def echoes(text: str, original: str, instructions: str) -> bool:
+    """Whether the text gives the order to rewrite, or adds mostly the prompt's words to the original."""
+    if _INSTRUCTS.match(text) and not _INSTRUCTS.match(original):
+        return True
+    own = _runs(text) - _runs(original)
+    return 3 * len(own & _runs(instructions)) > len(own)
+
+
+def outcome_of(rewrite: str, original: str, instructions: str = "") -> Outcome:
     """A copy differs from the original in nothing but case, spaces, quotation marks, commas and full
     stops."""
     bare = _TRIVIAL.sub("", canonical(INVISIBLE.sub("", rewrite)))
@@ -111,4 +173,6 @@ def outcome_of(rewrite: str, original: str) -> Outcome:
         return "empty"
     if bare == _TRIVIAL.sub("", canonical(original)):
         return "copy"
+    if echoes(rewrite, original, instructions):
+        return "echo"
     return "refused" if declines(rewrite, original) else "ok"

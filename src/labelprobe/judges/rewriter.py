@@ -121,7 +121,7 @@ class Rewriter:
                     replace(known, status=next((s for s in OUTCOMES[1:] if s == reply.status), "refused"))
                 )
                 continue
-            status = _status(parts, reply, request.row["text"])
+            status = _status(parts, reply, request.row["text"], self.prompt.instructions)
             rewrite = parts.rewrite if status in WITH_TEXT else None
             rewrites.append(
                 replace(
@@ -136,12 +136,12 @@ def _said(parts: Parts, reply: Reply) -> str:
     return without_thinking(reply.text) if parts.rewrite is None else ""
 
 
-def _status(parts: Parts, reply: Reply, original: str) -> Outcome:
+def _status(parts: Parts, reply: Reply, original: str, instructions: str) -> Outcome:
     if parts.rewrite is None and parts.reasoning:
         return "ok"
     if not (reply.finished or parts.closed):
         return "cut_off"
-    return outcome_of(parts.rewrite or "", original)
+    return outcome_of(parts.rewrite or "", original, instructions)
 
 
 def cluster(texts: Sequence[str], vectors: np.ndarray, count: int) -> list[list[str]]:

@@ -18,6 +18,12 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:
         """Each text's tokens, and whether its end was cut off."""
+        return self._encode(texts)
+
+    def encode_pairs(self, pairs: Sequence[tuple[str, str]]) -> tuple[list[Tokens], list[bool]]:
+        return self._encode(pairs)
+
+    def _encode(self, texts: Sequence[object]) -> tuple[list[Tokens], list[bool]]:
         encoded: list[Tokens] = []
         cut: list[bool] = []
         for start in range(0, len(texts), 4096):
@@ -32,7 +38,7 @@ class Encoder:
                 encoded.append(np.array([ids, types or [0] * len(ids)], dtype=np.int32))
         return encoded, cut
 
-    def _tokenize(self, texts: list[str], limit: int) -> Any:
+    def _tokenize(self, texts: Sequence[object], limit: int) -> Any:
         # A tokenizer with no stated maximum ignores `truncation` unless it is given `max_length`.
         return self.tokenizer(texts, truncation=True, max_length=limit, return_attention_mask=False)
 

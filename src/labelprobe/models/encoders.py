@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from labelprobe.analysis.reshaping.displacement import ENGLISH_ENTAILMENT
 from labelprobe.config.schema import Location, Schema
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
@@ -50,6 +51,11 @@ class BertScoreSpec(EncoderSpec):
 
     def layer_of(self, name: str) -> int | None:
         return self.layer or _BERTSCORE_LAYERS.get(name.rstrip("/").rpartition("/")[2])
+
+
+class EntailmentSpec(EncoderSpec):
+    def name_for(self, corpus: Corpus) -> str:
+        return self.model or (ENGLISH_ENTAILMENT if _is_english(corpus) else "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
 
 
 def _is_english(corpus: Corpus) -> bool:

@@ -124,15 +124,16 @@ def waterfall(
             is_step = 0 < x < len(bars) - 1
             base, sign = (level, -1) if is_step else (0.0, 1)
             level = base + sign * record["value"]
-            whisker = [base + sign * record[bound] for bound in ("low", "high")]
+            whisker = [base + sign * record[end] for end in ("low", "high") if record[end] is not None]
             colour = GREY if not is_step else ORANGE if record["value"] > 0 else BLUE
             axes.bar(x, level - base, 0.6, bottom=base, color=colour)
-            axes.vlines(x, *whisker, color="black", linewidth=1)
+            if whisker:
+                axes.vlines(x, *whisker, color="black", linewidth=1)
             if x < len(bars) - 1:
                 axes.hlines(level, x - 0.3, x + 1.3, color=GREY, linewidth=0.6)
             text = number(record["value"], signed=is_step)
             axes.annotate(
-                text, (x, max(base * is_step, *whisker)), (0, 3), textcoords="offset points", ha="center"
+                text, (x, max(base, level, *whisker)), (0, 3), textcoords="offset points", ha="center"
             )
         axes.set_xticks(range(len(bars)), [label(title, 15) for title, _ in bars])
         axes.set(ylabel=score, ylim=(0, max(1.0, axes.get_ylim()[1]) + 0.06))

@@ -44,6 +44,11 @@ def cell(record: Record | None, shaded: bool = False, signed: bool = False) -> C
     return Cell(number(value, signed), value, " to ".join(map(number, ends)), value if shaded else None)
 
 
+def excludes_zero(record: Record | None) -> bool:
+    """False for an undefined figure, and for an identity, which has no interval."""
+    return record is not None and record["low"] is not None and not record["low"] <= 0 <= record["high"]
+
+
 def count(value: int | None) -> Cell:
     return Cell(number(value), value)
 

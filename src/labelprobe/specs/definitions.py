@@ -1,12 +1,14 @@
 """A definition of hate speech: its wording, its source, and its decomposition by the Hate Speech Criteria."""
 
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from labelprobe.config.schema import Location, Many, Schema
+from labelprobe.config.schema import Location, Many, Schema, validate
 from labelprobe.config.yamltext import read_yaml
 from labelprobe.errors import UserError, suggestion
 from labelprobe.specs.prompts import answer_key
@@ -14,6 +16,10 @@ from labelprobe.specs.prompts import answer_key
 SHIPPED = Path(__file__).parent / "data" / "definitions"
 SHIPPED_NAMES = ("bulgaria", "croatia", "meta", "reddit", "hsc-inclusion", "hsc-exclusion")
 MAX_TEXT_BYTES = 100_000
+_FILE_NAME = re.compile(
+    r"(?:[^\s:]+ ){0,4}\S+\.(?:md|markdown|txt|text|rst|ya?ml|json|html?|pdf|docx?|odt|rtf)|(?:[.~]*/|https?://)\S+",
+    re.I,
+)
 
 TARGETS = (
     "race", "colour", "ethnicity", "nationality", "religion", "language", "class", "gender",
@@ -36,6 +42,7 @@ Wording = Literal["as given", "summary", "composed"]
 
 class Definition(Schema):
     source: str | None = Field(None, description="Where the definition comes from: a citation or a link.")
+    dated: str | None = Field(None, description="Which version of the source this is. Reports show it.")
     included: Many[str] = Field((), description=f"Components that it counts, of: {', '.join(COMPONENTS)}.")
     excluded: Many[str] = Field((), description="Components that it rules out. The rest are unspecified.")
     catch_all: bool = Field(False, description="It also protects every target that it does not name.")
@@ -49,6 +56,8 @@ class Definition(Schema):
         "excludes too (exclusion, which is also what a definition with no wording gets).",
     )
     summary: str | None = Field(None, description="A summary of the source, which reports mark as one.")
+
+    free = frozenset({"dated"})
 
     @classmethod
     def expand(cls, shorthand: str) -> dict[str, Any]:
@@ -115,6 +124,19 @@ class Definition(Schema):
         return (self.text or self.summary or "").strip()
 
 
+def definition_text(given: str, key: str) -> str:
+    """The wording itself, or that of the file or the shipped definition which `given` names."""
+    name = given.strip()
+    if name in SHIPPED_NAMES or (_names_file(name) and name.lower().endswith((".yaml", ".yml"))):
+        return validate(Definition, name, key).prompt_text(key)
+    return _read_text(Path(name).expanduser(), key) if _names_file(name) else name
+
+
+def _names_file(name: str) -> bool:
+    # pathlib raises on a wording that is too long for a file's name, or starts with a tilde.
+    return bool(_FILE_NAME.fullmatch(name)) or os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+
+
 def _read_text(path: Path, key: str) -> str:
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
@@ -124,7 +146,7 @@ def _read_text(path: Path, key: str) -> str:
         raise UserError(f"{key}: can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         text = "\0"
-    if "\0" in text:
+    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
         raise UserError(f"{key}: {path} is not UTF-8 text. Save it as plain text in UTF-8.")
     if not text:
         raise UserError(f"{key}: {path} is empty.")

@@ -38,6 +38,11 @@ class RewritePrompt(Templates):
     def demonstrated(self) -> bool:
         return any("examples" in variables(getattr(self, key) or "") for key in Templates.model_fields)
 
+    @property
+    def instructions(self) -> str:
+        """All of its own words."""
+        return "\n".join(filter(None, (self.system, self.user, self.plain, self.conclusion, self.fallback)))
+
     def concluding(self) -> Templates:
         return Templates(system=self.system, user=self.conclusion or "", fallback=self.fallback)
 

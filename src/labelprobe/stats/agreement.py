@@ -1,10 +1,22 @@
 """Agreement among several raters, and the words that set two groups of texts apart."""
 
-import numpy as np
-from scipy import sparse
+from dataclasses import replace
 
-from labelprobe.stats.bootstrap import Codes, Floats, ratio, resample
-from labelprobe.stats.intervals import Estimate, count_groups, estimate
+import numpy as np
+
+from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, count_groups, ratio, resample
+from labelprobe.stats.intervals import Estimate, estimate
+from labelprobe.stats.scores import Predictions
+
+
+def rater_pair(first: Codes, second: Codes, classes: int, groups: Codes) -> Predictions:
+    """Two raters, of whom neither is the truth: their scores are defined if either uses several classes."""
+    pair = Predictions.of(first, second, classes, groups)
+    return replace(pair, several_true=len(np.union1d(first[pair.used], second[pair.used])) > 1)
+
+
+def cohens_kappa(first: Codes, second: Codes, classes: int, groups: Codes) -> Estimate:
+    return rater_pair(first, second, classes, groups).only("kappa").estimates()["kappa"]
 
 
 def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
@@ -12,15 +24,23 @@ def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
     votes = np.stack([(ratings == each).sum(axis=0) for each in range(classes)], axis=1)
     pairable = votes.sum(axis=1) > 1
     votes, groups = votes[pairable], groups[pairable]
-    raters = votes.sum(axis=1)
-    disagreement = (raters**2 - (votes**2).sum(axis=1)) / (raters - 1)
+    if not len(votes):
+        return Estimate(None, n=0)
 
-    def statistic(sums: Floats) -> Floats:
-        by_class, total = sums[:, 1:], sums[:, 1:].sum(axis=1)
-        return 1 - ratio((total - 1) * sums[:, 0], total**2 - (by_class**2).sum(axis=1))
+    def with_disagreement(votes: Floats) -> Floats:
+        raters = votes.sum(axis=1)
+        return np.column_stack([(raters**2 - (votes**2).sum(axis=1)) / (raters - 1), votes])
 
-    draws = resample(sparse.csr_array(np.column_stack([disagreement, votes])), groups, statistic)
-    return estimate(draws, len(votes), count_groups(groups), "signed")
+    def alpha(sums: Floats) -> Floats:
+        by_class, total = sums[1:], sums[1:].sum(axis=0)
+        return 1 - ratio((total - 1) * sums[0], total**2 - (by_class**2).sum(axis=0))
+
+    # Unseen groups, on which the raters all choose one class or split evenly between two.
+    unanimous = np.eye(classes) * votes.sum(axis=1).mean()
+    split = (unanimous + np.roll(unanimous, 1, axis=1)) / 2
+    unseen = with_disagreement(np.vstack([unanimous, split])).T * len(votes) / count_groups(groups)
+    (sums,) = resample(Features.dense(with_disagreement(votes), groups))
+    return estimate(Draws.of(alpha, sums, unseen, (-1, 1)), len(votes))
 
 
 def log_odds_z(inside: Floats, outside: Floats) -> Floats:

@@ -7,15 +7,12 @@ the two sides differ each way: Bonett and Price's adjustment for paired proporti
 
 from dataclasses import dataclass
 from math import erfc, sqrt
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from labelprobe.stats.bootstrap import Codes, Floats, ratio
-from labelprobe.stats.intervals import Estimate, Z, wilson
-
-ALPHA = 0.05
+from labelprobe.stats.intervals import Estimate, Z, critical, wilson
 
 
 @dataclass(frozen=True)
@@ -26,15 +23,23 @@ class Contrast:
     n: int
 
     @classmethod
-    def of(cls, values: Floats, first: Any, second: Any, groups: Codes, paired: bool) -> "Contrast":
-        """`first` and `second` are masks of rows. If `paired`, each group that has both sides counts once."""
-        count = int(groups.max(initial=-1)) + 1
-        hits = np.array([np.bincount(groups[side], values[side], count) for side in (first, second)], float)
-        sizes = np.array([np.bincount(groups[side], minlength=count) for side in (first, second)], float)
-        used = sizes.all(axis=0) if paired else sizes.any(axis=0)
-        hits, sizes = hits[:, used], sizes[:, used]
-        n = int(sizes[0].sum())
-        return cls(hits / sizes, np.ones_like(sizes), n) if paired else cls(hits, sizes, n)
+    def of(
+        cls, values: Floats, first: Any, second: Any, groups: Codes, templates: Codes | None = None
+    ) -> "Contrast":
+        """`first` and `second` are masks of rows.
+
+        With `templates`, which lie within the groups, each template that has both sides counts once.
+        """
+        sides, weights = [first, second], np.ones((2, len(values)))
+        if templates is not None:
+            rows = np.array([np.bincount(templates, side)[templates] for side in sides])
+            sides = [side & rows.all(axis=0) for side in sides]
+            weights = 1 / np.maximum(rows, 1)
+        weights = weights * sides
+        hits = np.array([np.bincount(groups, each * values) for each in weights], dtype=float)
+        sizes = np.array([np.bincount(groups, each) for each in weights], dtype=float)
+        used = sizes.any(axis=0)
+        return cls(hits[:, used], sizes[:, used], int(sides[0].sum()))
 
     @property
     def rates(self) -> Floats:
@@ -50,7 +55,7 @@ class Contrast:
             means, spread = self._adjusted(z)
             return means[0] - means[1], sqrt(spread[0, 0] + spread[1, 1] - 2 * spread[0, 1])
 
-        z = _critical(comparisons)
+        z = critical(comparisons)
         centre, error = centre_and_error(z)
         low, high = max(-1.0, centre - z * error), min(1.0, centre + z * error)
         return Estimate(value, min(low, value), max(high, value), self.n, erfc(abs(centre) / error / sqrt(2)))
@@ -59,7 +64,7 @@ class Contrast:
         """Fieller's interval for first over second; without an upper end where the second may be zero."""
         if np.isnan(self.rates).any():
             return 0.0, np.inf
-        z = _critical(comparisons)
+        z = critical(comparisons)
         means, spread = self._adjusted(z)
         (c, b), (_, a) = np.outer(means, means) - z**2 * spread
         # The ratios r that the data allow are those with a r² - 2 b r + c <= 0.
@@ -80,14 +85,4 @@ class Contrast:
 
 def lowest_rate(value: float, groups: int, comparisons: int) -> float:
     """The lower end of Wilson's interval over groups, at Bonferroni's level for that many comparisons."""
-    return wilson(value, groups * (Z / _critical(comparisons)) ** 2)[0]
-
-
-def _critical(comparisons: int) -> float:
-    return NormalDist().inv_cdf(1 - ALPHA / 2 / max(1, comparisons))
-
-
-def correlation(matrix: Floats) -> Floats:
-    """Matthews's correlation of (..., 2, 2) tables; NaN where either side has one class."""
-    crossed = matrix[..., 0, 0] * matrix[..., 1, 1] - matrix[..., 0, 1] * matrix[..., 1, 0]
-    return ratio(crossed, np.sqrt(matrix.sum(-1).prod(-1) * matrix.sum(-2).prod(-1)))
+    return wilson(value, groups * (Z / critical(comparisons)) ** 2)[0]

@@ -10,14 +10,11 @@ def independent_difference(first: Estimate, second: Estimate) -> Estimate:
 
     Unlike the difference of two bootstraps, it keeps the uncertainty of a small sample with a perfect score.
     """
-    if first.value is None or first.low is None or first.high is None:
-        return Estimate(None, n=first.n)
-    if second.value is None or second.low is None or second.high is None:
+    if first.value is None or second.value is None:
         return Estimate(None, n=first.n)
     gap = first.value - second.value
-    return Estimate(
-        gap,
-        gap - hypot(first.value - first.low, second.high - second.value),
-        gap + hypot(first.high - first.value, second.value - second.low),
-        first.n,
-    )
+    if first.low is None and second.low is None:
+        return Estimate(gap, n=first.n)
+    below = hypot(first.value - first.ends[0], second.ends[1] - second.value)
+    above = hypot(first.ends[1] - first.value, second.value - second.ends[0])
+    return Estimate(gap, gap - below, gap + above, first.n)

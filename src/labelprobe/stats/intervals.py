@@ -1,21 +1,18 @@
-"""95% intervals from bootstrap draws, with Wilson's interval where a bootstrap is too sure of itself."""
+"""95% intervals and p-values from resamples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf, isfinite, sqrt
-from typing import Literal
+from math import hypot, isfinite, sqrt
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtri, ndtri, stdtr, stdtrit
 
-from labelprobe.stats.bootstrap import Codes, Floats, one_hot, ratio, resample
+from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, count_groups, ratio, resample
 
+ALPHA = 0.05
 Z = 1.959963984540054
-FEW_GROUPS = 30
-FEW_EVENTS = 20
-
-Kind = Literal["rate", "score", "error", "signed"]
-"""A share of rows; another score from 0 to 1; one that noise inflates; one from -1 to 1."""
+ROUNDING = 1e-9
+"""Differences below this come from rounding."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +23,18 @@ class Estimate:
     n: int | None = None
     p: float | None = None
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """Of the interval; for an identity, the value twice."""
+        assert self.value is not None
+        return (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
+
     def scaled(self, factor: int) -> "Estimate":
         """A share as a count."""
-        if self.value is None or self.low is None or self.high is None:
+        if self.value is None:
             return self
-        return replace(self, value=round(self.value * factor), low=self.low * factor, high=self.high * factor)
+        low, high = (None if end is None else end * factor for end in (self.low, self.high))
+        return replace(self, value=round(self.value * factor), low=low, high=high)
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:
@@ -39,71 +43,114 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
 
 
-def degrees_of_freedom(variance: float, groups: int, seeds: Sequence[Floats]) -> float:
-    """Satterthwaite's, of a variance that comes from the groups and from the mean of each list of seeds."""
-    parts = [(float(each.var(ddof=1)) / len(each), len(each) - 1) for each in seeds if len(each) > 1]
-    parts.append((max(0.0, variance - sum(part for part, _ in parts)), max(1, groups - 1)))
-    spread = sum(part**2 / freedom for part, freedom in parts)
-    return sum(part for part, _ in parts) ** 2 / spread if spread > 0 else inf
+def estimate(draws: Draws, n: int, seeds: Sequence[Floats] = ()) -> Estimate:
+    """The value with its interval. An identity, which no other rows could change, has none.
 
-
-def estimate(draws: Floats, n: int, groups: int, kind: Kind, seeds: Sequence[Floats] = ()) -> Estimate:
-    """`draws[0]` with its interval. `groups` counts the independent units that the statistic rests on.
-
-    If the draws resample training seeds too, `seeds` has each independent arm's value per seed.
+    For a mean over training seeds, `seeds` has each independent arm's value per seed.
     """
-    value, rest = float(draws[0]), draws[1:][np.isfinite(draws[1:])]
-    if not isfinite(value) or groups == 0 or len(rest) == 0:
+    return _interval(draws, _ordered(draws), n, seeds)
+
+
+def difference(draws: Draws, n: int, seeds: Sequence[Floats] = ()) -> Estimate:
+    """As `estimate`, with a two-sided p against zero: under 0.05 where the interval leaves zero out."""
+    ordered = _ordered(draws)
+    found = _interval(draws, ordered, n, seeds)
+    if found.value is None or found.low is None:
+        return found
+    if _seed_error(seeds) == 0:
+        return replace(found, p=_tail_p(ordered if found.value > 0 else -ordered[::-1]))
+    low, high = _ends(draws, ordered)
+    rows_error = (found.value - low if found.value > 0 else high - found.value) / Z
+    error = hypot(rows_error, _seed_error(seeds))
+    return replace(found, p=float(2 * stdtr(_freedom(rows_error, seeds), -abs(found.value) / error)))
+
+
+def _ordered(draws: Draws) -> Floats:
+    both = np.concatenate([draws.lowered, draws.raised])
+    return np.sort(both[np.isfinite(both)])
+
+
+def _ends(draws: Draws, ordered: Floats) -> tuple[float, float]:
+    """The interval that the rows alone give."""
+    value, cut = draws.value, max(0, round(len(ordered) * ALPHA / 2) - 1)
+    low, high = float(ordered[cut]), float(ordered[-1 - cut])
+    if draws.perfect_groups and high - low > ROUNDING:
+        least, most = wilson(round(value), draws.perfect_groups)
+        low, high = min(low, least), max(high, most)
+    if draws.inflated:
+        low = min(low, 2 * value - high)
+    return min(low, value), max(high, value)
+
+
+def _interval(draws: Draws, ordered: Floats, n: int, seeds: Sequence[Floats]) -> Estimate:
+    value = draws.value
+    if not isfinite(value):
         return Estimate(None, n=n)
-    low, high = (float(bound) for bound in np.quantile(rest, [0.025, 0.975]))
-    if kind == "signed" or any(len(each) > 1 for each in seeds):
-        # A spread that was itself estimated from few values calls for Student's t.
-        wider = stdtrit(degrees_of_freedom(float(rest.var()), groups, seeds), 0.975) / Z
-        low = max(-1.0 if kind == "signed" else 0.0, value - wider * max(0.0, value - low))
-        high = min(1.0, value + wider * max(0.0, high - value))
-    flat, plain_rate = high - low < 1e-12, kind == "rate" and all(len(each) < 2 for each in seeds)
-    if kind == "signed":
-        if flat:
-            # No resample differed, so allow for as many differing groups as Wilson's interval does.
-            reach = 2 * wilson(0, groups)[1]
-            low, high = max(-1.0, value - reach), min(1.0, value + reach)
-    elif flat or (plain_rate and groups < FEW_GROUPS):
-        low, high = wilson(value, groups)
-    elif groups < FEW_GROUPS:
-        low, high = min(low, wilson(value, groups)[0]), max(high, wilson(value, groups)[1])
-    elif plain_rate:
-        effective = value * (1 - value) / float(rest.var())
-        if effective * min(value, 1 - value) < FEW_EVENTS:
-            low, high = wilson(value, effective)
-    if kind == "error":
-        low = max(0.0, min(low, 2 * value - high))
-    return Estimate(value, min(low, value), max(high, value), n)
+    low, high = _ends(draws, ordered) if len(ordered) else (value, value)
+    if _seed_error(seeds) > 0:
+        low, high = value - _with_seeds(value - low, seeds), value + _with_seeds(high - value, seeds)
+    if high - low < ROUNDING:
+        return Estimate(value, n=n)
+    least, most = draws.limits
+    return Estimate(value, min(value, max(low, least)), max(value, min(high, most)), n)
 
 
-def difference(draws: Floats, n: int, groups: int, seeds: Sequence[Floats] = ()) -> Estimate:
-    """A paired difference with its interval and a two-sided p.
+def _tail_p(ordered: Floats) -> float:
+    """Twice the share of the resamples at or below zero.
 
-    The p comes from the bootstrap's standard error: counting draws would put a floor of 0.002 under
-    it, which a correction for many tests can't get past.
+    Counting can't get under 0.002, which a correction for many tests must. Beyond the last hundredth, the
+    tail is taken to go on falling at the rate that it has there, which errs on the high side.
     """
-    result = estimate(draws, n, groups, "signed", seeds)
-    if result.value is None:
-        return result
-    error = float(np.nanstd(draws[1:]))
-    if error < 1e-12:  # Every group differs alike, so only a sign test is left.
-        return replace(result, p=1.0 if abs(result.value) < 1e-12 else min(1.0, 2.0 ** (1 - groups)))
-    freedom = degrees_of_freedom(error**2, groups, seeds)
-    return replace(result, p=float(2 * stdtr(freedom, -abs(result.value) / error)))
+    hundredth, tenth = ordered[len(ordered) // 100], ordered[len(ordered) // 10]
+    if hundredth <= ROUNDING:
+        return min(1.0, 2 * float(np.mean(ordered <= ROUNDING)))
+    return float(0.02 * 10 ** -(hundredth / max(tenth - hundredth, ROUNDING)))
 
 
-def count_groups(groups: Codes) -> int:
-    return int(np.count_nonzero(np.bincount(groups)))
+def _seed_parts(seeds: Sequence[Floats]) -> list[tuple[float, int]]:
+    """The variance of each arm's mean over its seeds, with its degrees of freedom."""
+    return [(float(each.var(ddof=1)) / len(each), len(each) - 1) for each in seeds if len(each) > 1]
+
+
+def _seed_error(seeds: Sequence[Floats]) -> float:
+    error = sqrt(sum(variance for variance, _ in _seed_parts(seeds)))
+    return error if error > ROUNDING else 0.0
+
+
+def _freedom(rows_error: float, seeds: Sequence[Floats]) -> float:
+    """Satterthwaite's degrees of freedom.
+
+    A few seeds often lie closer together than is usual for them, and would then hardly count. So here their
+    variance is taken at the upper end of its likely range.
+    """
+    parts = _seed_parts(seeds)
+    pooled = sum(freedom for _, freedom in parts)
+    allowance = float(pooled / chdtri(pooled, 0.75))
+    total = rows_error**2 + allowance * sum(variance for variance, _ in parts)
+    return total**2 / sum((allowance * variance) ** 2 / freedom for variance, freedom in parts)
+
+
+def _with_seeds(reach: float, seeds: Sequence[Floats]) -> float:
+    """One side of an interval over rows, widened by the spread between seeds and by Student's t."""
+    return hypot(reach / Z, _seed_error(seeds)) * float(stdtrit(_freedom(reach / Z, seeds), 1 - ALPHA / 2))
+
+
+def critical(comparisons: int) -> float:
+    """The normal quantile that gives Bonferroni's 95% for so many comparisons at once."""
+    return float(ndtri(1 - ALPHA / 2 / max(1, comparisons)))
+
+
+def share_draws(sums: Floats, groups: int) -> Draws:
+    """From the resampled counts of the rows that have some property, and of all rows in so many groups."""
+    size = sums[1, 0] / max(1, groups)
+    draws = Draws.of(lambda each: ratio(each[0], each[1]), sums, np.array([[0, size], [size, size]]), (0, 1))
+    return replace(draws, perfect_groups=groups) if draws.value in (0, 1) else draws
 
 
 def share(hits: np.ndarray, groups: Codes) -> Estimate:
     """The share of true values, resampled by group."""
-    counts = resample(one_hot(hits.astype(np.int64), 2), groups)
-    return estimate(ratio(counts[:, 1], counts.sum(axis=1)), len(hits), count_groups(groups), "rate")
+    (counts,) = resample(Features.one_hot(hits.astype(np.int64), 2, groups))
+    return estimate(share_draws(np.array([counts[1], counts.sum(axis=0)]), count_groups(groups)), len(hits))
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -1,41 +1,55 @@
 """One measure of the same rows, before and after."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from math import isfinite, sqrt
+from dataclasses import dataclass, replace
+from functools import cache
+from math import sqrt
 
 import numpy as np
-from scipy import sparse
 from scipy.special import bdtr, stdtr, stdtrit
 
-from labelprobe.stats.bootstrap import Codes, Floats, ratio, resample
-from labelprobe.stats.intervals import Estimate, Z, count_groups
+from labelprobe.stats.bootstrap import (
+    Codes,
+    Draws,
+    Features,
+    Floats,
+    Statistic,
+    count_groups,
+    ratio,
+    resample,
+)
+from labelprobe.stats.intervals import ROUNDING, Estimate, Z, estimate
 
-NOISE = 1e-9
-"""Differences below this come from rounding."""
 
+@dataclass(frozen=True)
+class ColumnMeans:
+    """The resampled means of some columns of values that have no known limits."""
 
-def mean_draws(values: Floats, groups: Codes) -> Floats:
-    """The column means of (rows, d): row 0 for the data, then one row per resample of groups."""
-    table = sparse.csr_array(np.column_stack([np.ones(len(values)), values]))
-    return resample(table, groups, lambda sums: ratio(sums[:, 1:], sums[:, :1]))
+    sums: Floats
+    unseen: Floats
+    groups: Codes
 
+    @classmethod
+    def of(cls, values: Floats, groups: Codes) -> "ColumnMeans":
+        """`values` is (rows, columns). The unseen groups repeat the most extreme rows."""
+        table = np.column_stack([np.ones(len(values)), values])
+        extremes = [values.argmin(axis=0), values.argmax(axis=0)] if len(values) else []
+        unseen = table[np.unique(extremes).astype(np.int64)].T * len(values) / max(1, count_groups(groups))
+        return cls(resample(Features.dense(table, groups))[0], unseen, groups)
 
-def unbounded(draws: Floats, groups: Codes) -> Estimate:
-    """`draws[0]` with its percentile interval, widened by Student's t, for a statistic of any range.
-
-    There is no interval from one group, or where over 2.5% of the resamples leave the statistic undefined.
-    """
-    value, rest, count = float(draws[0]), draws[1:][np.isfinite(draws[1:])], count_groups(groups)
-    if not isfinite(value):
-        return Estimate(None, n=len(groups))
-    if count < 2 or len(rest) < 0.975 * (len(draws) - 1):
-        return Estimate(value, n=len(groups))
-    low, high = np.quantile(rest, [0.025, 0.975])
-    wider = stdtrit(count - 1, 0.975) / Z * sqrt(count / (count - 1))
-    return Estimate(
-        value, value - wider * max(0.0, value - low), value + wider * max(0.0, high - value), len(groups)
-    )
+    def estimate(self, columns: list[int], statistic: Statistic = lambda means: means[0]) -> Estimate:
+        """A statistic of these columns' means. Its interval is widened by Student's t, and needs 2 groups."""
+        n, count, chosen = len(self.groups), count_groups(self.groups), [0, *(each + 1 for each in columns)]
+        if not n:
+            return Estimate(None, n=0)
+        draws = Draws.of(
+            lambda sums: statistic(ratio(sums[1:], sums[0])), self.sums[chosen], self.unseen[chosen]
+        )
+        found = estimate(draws, n)
+        if found.value is None or found.low is None or found.high is None or count < 2:
+            return Estimate(found.value, n=n)
+        value, wider = found.value, float(stdtrit(count - 1, 0.975)) / Z * sqrt(count / (count - 1))
+        return Estimate(value, value - wider * (value - found.low), value + wider * (found.high - value), n)
 
 
 def clipped(found: Estimate, least: float = -np.inf, most: float = np.inf) -> Estimate:
@@ -53,51 +67,65 @@ def paired_t(differences: Floats, groups: Codes) -> Estimate:
         return Estimate(None, n=n)
     mean = float(differences.mean())
     error = sqrt(count / (count - 1) * float((np.bincount(groups, differences - mean) ** 2).sum())) / n
-    if error < NOISE:  # Every group differs alike, so only a sign test is left.
-        return Estimate(None, n=n, p=1.0 if abs(mean) < NOISE else min(1.0, 2.0 ** (1 - count)))
+    if error < ROUNDING:  # Every group differs alike, so only a sign test is left.
+        return Estimate(None, n=n, p=1.0 if abs(mean) < ROUNDING else min(1.0, 2.0 ** (1 - count)))
     return Estimate(mean / error, n=n, p=float(2 * stdtr(count - 1, -abs(mean) / error)))
 
 
-def wilcoxon(differences: Floats) -> Estimate:
-    """The signed-rank statistic and its two-sided p, over the rows that differ. It ignores groups."""
+def wilcoxon(differences: Floats, groups: Codes) -> Estimate:
+    """The signed-rank statistic and its two-sided p, over the means of the groups that differ."""
     from scipy import stats
 
-    changed = differences[np.abs(differences) > NOISE]
+    means = np.bincount(groups, differences) / np.maximum(1, np.bincount(groups))
+    changed = means[np.abs(means) > ROUNDING]
     if not len(changed):
         return Estimate(None, n=0, p=1.0 if len(differences) else None)
     result = stats.wilcoxon(changed)
     return Estimate(float(result.statistic), n=len(changed), p=float(result.pvalue))
 
 
-def mcnemar(one_way: int, other_way: int) -> float:
-    """The exact two-sided p of the two counts of rows that changed class. It ignores groups."""
+def mcnemar(changes: Floats, groups: Codes) -> float:
+    """The exact two-sided p of changes of class, each 1, -1 or 0. A group counts once, by its net change."""
+    net = np.bincount(groups, changes)
+    one_way, other_way = int((net > 0).sum()), int((net < 0).sum())
     changed = one_way + other_way
     return min(1.0, 2 * float(bdtr(min(one_way, other_way), changed, 0.5))) if changed else 1.0
 
 
-def tukey(samples: Sequence[Floats]) -> dict[tuple[int, int], Estimate]:
-    """Tukey's HSD of sample i minus sample j, for each j before i. It ignores that the samples are paired."""
+def tukey(samples: Sequence[Floats], groups: Codes) -> dict[tuple[int, int], Estimate]:
+    """Tukey's HSD of sample i minus sample j, for each j before i, with the variance taken over groups.
+
+    The samples are of the same rows, but the test takes no account of that.
+    """
     from scipy.stats import studentized_range
 
-    count, freedom = len(samples), sum(map(len, samples)) - len(samples)
+    count, units = len(samples), count_groups(groups)
+    freedom = count * (units - 1)
     if count < 2 or freedom < 2:
         return {}
-    variance = sum(float(((each - each.mean()) ** 2).sum()) for each in samples) / freedom
-    if variance < NOISE**2:
+    squares = sum(float((np.bincount(groups, each - each.mean()) ** 2).sum()) for each in samples)
+    error = sqrt(squares / freedom * units) / len(groups)
+    if error < ROUNDING:
         return {}
     # scipy's tukey_hsd integrates the distribution for every cell of the square, twice as often as needed.
-    critical, found = float(studentized_range.ppf(0.95, count, freedom)), {}
+    critical, found = _critical_range(count, freedom), {}
     for i, later in enumerate(samples):
         for j, earlier in enumerate(samples[:i]):
             gap = float(later.mean() - earlier.mean())
-            error = sqrt(variance / 2 * (1 / len(later) + 1 / len(earlier)))
             p = float(studentized_range.sf(abs(gap) / error, count, freedom))
             found[i, j] = Estimate(gap, gap - critical * error, gap + critical * error, len(later), p)
     return found
 
 
+@cache
+def _critical_range(samples: int, freedom: int) -> float:
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.ppf(0.95, samples, freedom))
+
+
 def mean_of(values: Floats, groups: Codes) -> Estimate:
-    return unbounded(mean_draws(values[:, None], groups)[:, 0], groups)
+    return ColumnMeans.of(values[:, None], groups).estimate([0])
 
 
 def mean_difference(differences: Floats, groups: Codes) -> Estimate:

@@ -1,50 +1,128 @@
-"""Scores of predicted probabilities, (rows, classes), against true classes."""
+"""Scores of predicted probabilities: how well they rank the rows, and how near they are to the truth."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from labelprobe.stats.bootstrap import Codes, Floats, one_hot, ratio, resample, side_by_side
-from labelprobe.stats.intervals import Estimate, count_groups, estimate
+from labelprobe.stats.bootstrap import Codes, Features, Floats, ratio
+from labelprobe.stats.cases import Cases, Counted
 
 BINS = 10
+MOST_LEVELS = 40
+"""Resamples see a class's probabilities in at most so many steps. The value itself is exact."""
 
 
-def auc(truth: Codes, probabilities: Floats, groups: Codes) -> Estimate:
-    """ROC AUC; with more than two classes, the mean of each class that occurs against the rest."""
-    present = np.unique(truth)
-    if len(present) < 2:
-        return Estimate(None, n=len(truth))
-    classes = [1] if probabilities.shape[1] == 2 else present.tolist()
-    blocks = [_ranked(truth == each, probabilities[:, each]) for each in classes]
-    ends = np.cumsum([block.shape[1] for block in blocks])[:-1]
+@dataclass(frozen=True)
+class Ranks:
+    """One class against the rest: counts of rows, (levels, draws), from the highest probability down."""
 
-    def statistic(sums: Floats) -> Floats:
-        areas = []
-        for block in np.split(sums, ends, axis=1):
-            negatives, positives = block[:, 0::2], block[:, 1::2]  # (resamples, score level)
-            beaten = np.cumsum(negatives, axis=1) - negatives / 2
-            areas.append(ratio((positives * beaten).sum(1), positives.sum(1) * negatives.sum(1)))
-        return np.asarray(np.mean(areas, axis=0))
-
-    fewest = min(count_groups(groups[truth == each]) for each in present)
-    return estimate(resample(side_by_side(blocks), groups, statistic), len(truth), fewest, "score")
+    positives: Floats
+    negatives: Floats
+    untied: Floats
+    """(levels, 1): 0 where a level's rows are tied, and near 1 where it holds many probabilities."""
 
 
-def _ranked(positive: np.ndarray, scores: Floats) -> np.ndarray:
-    """One-hot (score level, class). Neighbouring scores of one class share a level, which changes no pair."""
-    values, rank = np.unique(scores, return_inverse=True)
-    has = np.zeros((len(values), 2), dtype=bool)
-    has[rank, positive.astype(int)] = True
-    starts = np.r_[True, (has[1:] != has[:-1]).any(axis=1) | has[1:].all(axis=1)]
-    level = (np.cumsum(starts) - 1)[rank]
-    block: np.ndarray = one_hot(2 * level + positive, 2 * int(starts.sum()))
-    return block
+def count_ranks(cases: Cases) -> Counted | None:
+    """Of the positive class; without one, of each class that occurs."""
+    if cases.probabilities is None:
+        return None
+    unseen, levels = cases.unseen, MOST_LEVELS + 2
+    codes = [cases.positive] if cases.classes == 2 and cases.positive is not None else list(cases.sizes)
+    columns, unseen_columns, untied, exact = [], [], [], []
+    for block, code in enumerate(codes):
+        is_positive = cases.truth == code
+        rank = np.unique(-cases.probabilities[:, code], return_inverse=True)[1]
+        sides = (is_positive, ~is_positive)
+        counts = [np.bincount(rank, cases.weights * side).astype(float)[:, None] for side in sides]
+        exact.append(Ranks(counts[0], counts[1], np.zeros_like(counts[0])))
+        level = _levels(counts[0][:, 0] > 0, counts[1][:, 0] > 0)
+        untied.append(1 - 1 / np.maximum(1, np.bincount(level, minlength=levels))[:, None])
+        # The first and the last level are kept for the unseen groups.
+        unseen_level = level[0] if cases.constant else np.where(unseen.predicted == code, 0, levels - 1)
+        columns.append((2 * block + ~is_positive) * levels + level[rank])
+        unseen_columns.append((2 * block + (unseen.truth != code)) * levels + unseen_level)
+
+    def read(sums: Floats) -> list[Ranks]:
+        blocks = sums.reshape(len(codes), 2, levels, -1)
+        return [Ranks(block[0], block[1], each) for block, each in zip(blocks, untied, strict=True)]
+
+    values, width = [1.0] * len(codes), 2 * levels * len(codes)
+    unseen_sums = unseen.features(unseen_columns, values, width).by_row()
+    return Counted(cases.features(columns, values, width), unseen_sums, read, exact)
 
 
-def calibration_error(truth: Codes, probabilities: Floats, groups: Codes) -> Estimate:
-    """Expected calibration error of the likeliest class, over ten bins of equal width."""
-    confidence = probabilities.max(axis=1)
-    gap = confidence - (probabilities.argmax(axis=1) == truth)
+def _levels(has_positive: np.ndarray, has_negative: np.ndarray) -> Codes:
+    """A level from 1 for each distinct probability. Neighbours of one class share it: no pair changes."""
+    kind = has_positive + 2 * has_negative
+    starts = np.r_[True, (kind[1:] != kind[:-1]) | (kind[1:] == 3)]
+    stretch = np.cumsum(starts) - 1
+    return np.asarray(1 + stretch * min(MOST_LEVELS, stretch[-1] + 1) // (stretch[-1] + 1))
+
+
+def auc(every: list[Ranks]) -> Floats:
+    """ROC AUC; with more than two classes, the mean of each against the rest."""
+
+    def area(ranks: Ranks) -> Floats:
+        above = np.cumsum(ranks.positives, axis=0)
+        beaten = (ranks.negatives * (above - ranks.positives / 2)).sum(axis=0)
+        return ratio(beaten, above[-1] * ranks.negatives.sum(axis=0))
+
+    return np.asarray(sum(map(area, every)) / len(every))
+
+
+def average_precision(every: list[Ranks]) -> Floats:
+    """The mean precision at each positive row, as in scikit-learn; with more classes, the mean over them."""
+
+    def area(ranks: Ranks) -> Floats:
+        rows = ranks.positives + ranks.negatives
+        # A level of many probabilities is read at its middle, and one of ties at its end.
+        found = np.cumsum(ranks.positives, axis=0) - ranks.positives * (ranks.untied / 2)
+        flagged = np.cumsum(rows, axis=0) - rows * (ranks.untied / 2)
+        precision = found / np.maximum(flagged, np.finfo(float).tiny)
+        return ratio((ranks.positives * precision).sum(axis=0), ranks.positives.sum(axis=0))
+
+    return np.asarray(sum(map(area, every)) / len(every))
+
+
+def count_squared_errors(cases: Cases) -> Counted | None:
+    def features(rows: Cases) -> Features:
+        assert rows.probabilities is not None
+        errors = ((rows.probabilities - np.eye(rows.classes)[rows.truth]) ** 2).sum(axis=1)
+        return rows.features([0, 1], [errors / 2 if rows.classes == 2 else errors, 1.0], 2)
+
+    return None if cases.probabilities is None else Counted.of(features, cases)
+
+
+def brier(sums: Floats) -> Floats:
+    """The mean squared error of the positive class's probability; with more classes, summed over them."""
+    return ratio(sums[0], sums[1])
+
+
+def _binned(rows: Cases, confidence: Floats, happened: np.ndarray) -> Features:
     bins = np.minimum((confidence * BINS).astype(np.int64), BINS - 1)
-    features = side_by_side([one_hot(bins, BINS, gap), one_hot(np.zeros_like(bins), 1)])
-    draws = resample(features, groups, lambda sums: ratio(np.abs(sums[:, :-1]).sum(1), sums[:, -1]))
-    return estimate(draws, len(truth), count_groups(groups), "error")
+    return rows.features([bins, BINS], [confidence - happened, 1.0], BINS + 1)
+
+
+def count_confidence(cases: Cases) -> Counted | None:
+    """Of each row's likeliest class."""
+
+    def features(rows: Cases) -> Features:
+        assert rows.probabilities is not None
+        return _binned(rows, rows.probabilities.max(axis=1), rows.probabilities.argmax(axis=1) == rows.truth)
+
+    return None if cases.probabilities is None else Counted.of(features, cases)
+
+
+def count_positive_confidence(cases: Cases) -> Counted | None:
+    """Of the positive class. Among likeliest classes, a bias towards one class cancels out."""
+
+    def features(rows: Cases) -> Features:
+        assert rows.probabilities is not None
+        return _binned(rows, rows.probabilities[:, rows.positive], rows.truth == rows.positive)
+
+    return None if cases.probabilities is None else Counted.of(features, cases)
+
+
+def calibration_error(sums: Floats) -> Floats:
+    """The expected calibration error, over ten bins of equal width."""
+    return ratio(np.abs(sums[:-1]).sum(axis=0), sums[-1])

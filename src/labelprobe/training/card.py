@@ -58,11 +58,7 @@ def model_card(about: TrainedModel, account: dict[str, Any], settings: Fitting, 
         f"{_text(part['mapping'])} | {_text(part['credit'])} |"
         for part in account["data"]
     ]
-    steps = [
-        f"- {step.description}"
-        for name, step in type(about.cleaning).model_fields.items()
-        if getattr(about.cleaning, name)
-    ]
+    steps = [f"- {step}" for step in about.cleaning.steps()]
     training = (
         f"Seed {seed}, {account['epochs']} epoch(s) at a peak rate of {settings.learning_rate:g}, batches of "
         f"{settings.batch_size}, {account['max_length']} tokens at most, {account['precision']} on "

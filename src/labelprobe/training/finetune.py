@@ -22,7 +22,7 @@ from labelprobe.models.hardware import choose_precision, describe_hardware, shar
 from labelprobe.models.loading import quietly, revision
 from labelprobe.models.processes import on_main, world_size
 from labelprobe.models.trained import BASE_CONFIG
-from labelprobe.stats.confusion import macro_f1
+from labelprobe.stats.margins import Margins, macro_f1
 from labelprobe.terminal import say
 from labelprobe.training.data import TrainingData
 from labelprobe.training.embeddings import occurring_rows_only
@@ -191,7 +191,8 @@ def _validate(
     matrix = np.zeros((logits.shape[1],) * 2)
     np.add.at(matrix, (targets, logits.argmax(axis=1)), 1)
     loss = -log_softmax(logits, axis=1)[np.arange(len(targets)), targets].mean()
-    return {"loss": float(loss), "macro_f1": float(macro_f1(matrix))}
+    counts = Margins(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
+    return {"loss": float(loss), "macro_f1": float(macro_f1(counts))}
 
 
 def _history(state: TrainerState) -> list[dict[str, float]]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, PositiveFloat, Tag, model_validator
 
 from labelprobe.config.schema import Many, Schema
-from labelprobe.corpus.cleaning import Cleaning
+from labelprobe.corpus.cleaning import TrainingCleaning
 from labelprobe.lexicon.spec import LexiconSpec
 from labelprobe.models.trained import HeadKind
 
@@ -59,7 +59,9 @@ class Fitting(Schema):
     )
     gradient_accumulation: int = Field(1, gt=0, description="Batches per update.")
     gradient_checkpointing: bool = Field(False, description="Recompute activations to save memory.")
-    cleaning: Cleaning = Field(Cleaning(), description="Applied in training, and stored for prediction.")
+    cleaning: TrainingCleaning = Field(
+        TrainingCleaning(), description="Applied in training, and stored for prediction."
+    )
     trust_remote_code: bool = Field(False, description="Let the model run its author's code.")
     checkpoint_steps: int = Field(500, gt=0, description="Steps between checkpoints, besides each epoch's.")
     predict_batch_size: int = Field(32, gt=0, description="Texts per batch in validation and testing.")

@@ -121,6 +121,11 @@ def _human(settings: Config, corpus: Corpus, classes: tuple[str, ...]) -> str | 
     labels = corpus.label_set(settings.human or "human", "human")
     if labels.model_labelled:
         raise UserError(f"human: the label set {labels.name} is model-labelled. Name one that people made.")
+    if labels.flips_only:
+        raise UserError(
+            f"human: {labels.name} holds reviewed flips, which are the hardest rows, so accuracy on them is "
+            "not the corpus's. Name people's labels of a random sample; review's report scores the flips."
+        )
     if not set(labels.classes) & set(classes):
         raise UserError(
             f"human: {labels.name} has the classes {listing(labels.classes)}, but the judges have "

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from labelprobe.analysis.checks import Checked
-from labelprobe.analysis.measures import class_measure
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Results
+from labelprobe.analysis.scores import class_scores
 from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.config.schema import Many
 from labelprobe.corpus.types import Corpus
@@ -119,7 +119,7 @@ def present(results: Results, records: Records) -> Page:
     checked = Checked.of(
         replace(results, judged=[each.counting_as_negative(statuses) for each in results.judged])
     )
-    first, *others = scored(Checked.of(results).main, records)
+    first, *others = scored(checked.main, records)
     if statuses:
         first = Section(
             first.title,
@@ -129,6 +129,6 @@ def present(results: Results, records: Records) -> Page:
             ],
         )
     title = f"{listing(results.judges, 3)} on {listing(checked.main.corpora, 4)}"
-    sections = [first, *check_sections(checked, records, class_measure), *others]
+    sections = [first, *check_sections(checked, records, class_scores), *others]
     sections += [chain_section(checked.main), about_section(results)]
     return Page(title, sections, {"predictions": prediction_sheet(results)})

@@ -22,6 +22,9 @@ from labelprobe.runs import Run, RunWriter
 Presenter = Callable[[Results, Records], Page]
 """Adds a run's figures to the records, from its stored rows alone, and lays out its report."""
 
+DEFAULTS = 2
+"""Which defaults a run was begun under. The first cleaned training texts otherwise, and were not noted."""
+
 _UNWRITABLE = (
     errno.ENOSPC,
     errno.EDQUOT,
@@ -41,7 +44,9 @@ class RunConfig(Schema):
     free = frozenset({"out", "overwrite"})
 
     def folder(self, command: str) -> Path:
-        return Path(self.out or f"checkpoints/{command}-{digest(decisive(self))[:8]}").expanduser()
+        return Path(
+            self.out or f"checkpoints/{command}-{digest(decisive(self, for_hash=True))[:8]}"
+        ).expanduser()
 
 
 @contextmanager
@@ -95,6 +100,8 @@ def open_run(
             writer.clear()
         settings = {**resolved(config), "out": str(out)}
         del settings["overwrite"]
+        if not writer.info:
+            writer.info["defaults"] = DEFAULTS
         writer.begin(settings, data=writer.info.get("data", {}) | dict(data))
 
     with holding(out, command) as writer:

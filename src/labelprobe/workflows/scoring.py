@@ -8,14 +8,18 @@ from pydantic import Field
 
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Results, slices
-from labelprobe.analysis.scores import SCORES, add_scores, scorable
+from labelprobe.analysis.scores import add_scores, scorable
+from labelprobe.analysis.side_by_side import add_judge_comparisons
 from labelprobe.config.schema import Location, Many
 from labelprobe.errors import UserError, first_line
 from labelprobe.models.processes import on_main
 from labelprobe.reporting.page import Section
 from labelprobe.reporting.pages.scores import score_sections
 from labelprobe.runs import Run, RunWriter
+from labelprobe.stats.scores import SCORES
 from labelprobe.workflows.rows import SliceKeys
+
+_OWN = (*SCORES, "coverage", "confusion")
 
 
 class ScoreKeys(SliceKeys):
@@ -55,7 +59,7 @@ def store_extra_metrics(writer: RunWriter, metrics: dict[str, Any], as_negative:
                     own = judged.own(records).under(labels=labels.name, slice=where)
                     for name, metric in metrics.items() if len(rows) else ():
                         for key, value in _compute(name, metric, predicted[rows], truth[rows]).items():
-                            taken = key in (*SCORES, "coverage", "confusion") or own.get(key)
+                            taken = key in _OWN or own.get(key)
                             own.add(f"{Path(name).name}.{key}" if taken else key, value, len(rows))
         writer.update(extra_metrics=list(records))
 
@@ -76,12 +80,15 @@ def _compute(name: str, metric: Any, predicted: Any, truth: Any) -> dict[str, fl
 def add_all_scores(results: Results, records: Records) -> list[str]:
     """Returns the names of the extra metrics."""
     for judged in results.judged:
-        add_scores(records, judged.counting_as_negative(results.run.config.get("count_as_negative", ())))
-    extra = results.run.info.get("extra_metrics", [])
+        add_scores(records, judged)
+    extra = [dict(record) for record in results.run.info.get("extra_metrics", [])]
     for record in extra:
+        if record["metric"] in _OWN:  # An earlier release had no score of that name.
+            record["metric"] = f"metrics.{record['metric']}"
         records.restore(record)
     return list(dict.fromkeys(record["metric"] for record in extra))
 
 
 def scored(results: Results, records: Records) -> list[Section]:
-    return score_sections(results, records, add_all_scores(results, records))
+    extra = add_all_scores(results, records)
+    return score_sections(results, records, add_judge_comparisons(records, results), extra)

@@ -8,6 +8,7 @@ from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Results, fits
 from labelprobe.analysis.scores import add_statuses
 from labelprobe.analysis.shift import Shift, add_shift
+from labelprobe.analysis.study import distinct_fits
 from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.config.schema import Schema
 from labelprobe.corpus.spec import CorpusSpec
@@ -15,7 +16,7 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.reporting.page import Page, Section
 from labelprobe.reporting.pages.about import about_section
-from labelprobe.reporting.pages.scores import left_out
+from labelprobe.reporting.pages.left_out import left_out, one_class_warning
 from labelprobe.reporting.pages.shift import shift_section
 from labelprobe.runs import Run
 from labelprobe.workflows.judging import JudgeKeys, ask_judges, fingerprints, print_plans, was_trained_on
@@ -52,7 +53,7 @@ def default_rows(corpus: Corpus, trained_on: bool) -> str:
 
 
 def shift(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Split a judge's drop between two corpora into base rate, domain, annotation and selection."""
+    """Split a judge's drop between two corpora into the labels' effect and the texts'."""
     settings = load_config(Config, config, keys)
     source = open_corpus(settings.source.corpus, key="source.corpus")
     title = settings.target.corpus.title
@@ -98,12 +99,26 @@ def present(results: Results, records: Records) -> Page:
     (source, target), labels = results.corpora, results.run.info["shift"]
     targets = results.arms(target)
     shifts = [
-        Shift(arm, seeds, labels["source"], targets[arm], labels["labels"], labels["aligned"])
+        Shift(
+            arm,
+            distinct_fits(results, seeds),
+            labels["source"],
+            distinct_fits(results, targets[arm]),
+            labels["labels"],
+            labels["aligned"],
+        )
         for arm, seeds in results.arms(source).items()
     ]
     for each in shifts:
         add_shift(records, each)
     for judged in results.judged:
         add_statuses(judged.own(records), judged)
-    rows = Section("Rows", [block for block in left_out(results, records) if getattr(block, "rows", True)])
+    rows = Section(
+        "Rows",
+        [
+            block
+            for block in (*one_class_warning(results.judged), *left_out(results, records))
+            if getattr(block, "rows", True)
+        ],
+    )
     return Page(f"From {source} to {target}", [shift_section(records, shifts), rows, about_section(results)])

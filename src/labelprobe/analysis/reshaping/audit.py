@@ -8,25 +8,23 @@ import numpy as np
 
 from labelprobe.analysis.cues import TOP
 from labelprobe.analysis.records import Records, adjust
-from labelprobe.analysis.reshaping.displacement import flags_of
+from labelprobe.analysis.reshaping.displacement import ENTAILMENTS, flags_of
 from labelprobe.analysis.reshaping.pairs import Pairs
 from labelprobe.analysis.reshaping.rewrites import OUTCOMES
 from labelprobe.analysis.results import slices
 from labelprobe.stats.bootstrap import Codes, Floats, ratio
-from labelprobe.stats.intervals import Estimate, share
+from labelprobe.stats.intervals import ALPHA, Estimate, share
 from labelprobe.stats.paired import (
+    ColumnMeans,
     clipped,
     mcnemar,
     mean_difference,
-    mean_draws,
     mean_of,
     paired_t,
     tukey,
-    unbounded,
     wilcoxon,
 )
 
-ALPHA = 0.05
 LEAST_TOXICITY = 0.01
 """A change relative to a lower score would be all noise, and could outweigh every other text's."""
 SIMILARITIES = ("bertscore_f1", "similarity")
@@ -62,7 +60,7 @@ def add_audit(records: Records, every: Sequence[Pairs], info: Mapping[str, Any])
 
 
 def _rate(pairs: Pairs, hits: np.ndarray, among: np.ndarray) -> Estimate:
-    return share(hits[among], pairs.groups[among])
+    return share(hits[among], pairs.corpus.units[among])
 
 
 def _add_outcomes(records: Records, pairs: Pairs, rows: np.ndarray, flags: Mapping[str, np.ndarray]) -> None:
@@ -94,61 +92,70 @@ def _add_conversion(
     converted, added = int((hateful & (after == 0)).sum()), int((known & (before == 0) & (after == 1)).sum())
     records.add("converted", converted, int(hateful.sum()))
     records.add("newly_flagged", added, int((known & (before == 0)).sum()))
-    p = mcnemar(converted, added) if known.any() else None
+    p = mcnemar((before - after)[known].astype(float), pairs.corpus.units[known]) if known.any() else None
     records.add("mcnemar", Estimate(converted - added, n=int(known.sum()), p=p))
 
 
 def _add_change(records: Records, name: str, before: Floats, after: Floats, groups: Codes) -> None:
     """The two means, their difference with a paired t test, and the relative change unless it is from 0."""
-    draws = mean_draws(np.column_stack([before, after]), groups)
-    was, now = draws.T
-    records.add(f"{name}_before", clipped(unbounded(was, groups), min(0, before.min(initial=0))))
-    records.add(f"{name}_after", clipped(unbounded(now, groups), min(0, after.min(initial=0))))
-    difference = replace(unbounded(now - was, groups), p=paired_t(after - before, groups).p)
-    records.add(f"{name}_difference", difference)
-    records.add(f"{name}_change", clipped(unbounded(ratio(now - was, np.abs(was)), groups), -1))
+    means = ColumnMeans.of(np.column_stack([before, after, after - before]), groups)
+    records.add(f"{name}_before", clipped(means.estimate([0]), min(0, before.min(initial=0))))
+    records.add(f"{name}_after", clipped(means.estimate([1]), min(0, after.min(initial=0))))
+    records.add(f"{name}_difference", replace(means.estimate([2]), p=paired_t(after - before, groups).p))
+    records.add(f"{name}_change", clipped(means.estimate([0, 2], _relative), -1))
+
+
+def _relative(means: Floats) -> Floats:
+    was, change = means
+    return ratio(change, np.abs(was))
+
+
+def _rescaled(means: Floats) -> Floats:
+    own, floor = means
+    return ratio(own - floor, np.where(floor < 1 - 1e-6, 1 - floor, 0))
 
 
 def _add_toxicity(records: Records, pairs: Pairs, rows: np.ndarray) -> None:
     rows = rows & pairs.written & np.isfinite(pairs.before.toxicity + pairs.after.toxicity)
-    before, after, groups = pairs.before.toxicity[rows], pairs.after.toxicity[rows], pairs.groups[rows]
+    before, after, groups = pairs.before.toxicity[rows], pairs.after.toxicity[rows], pairs.corpus.units[rows]
     _add_change(records, "toxicity", before, after, groups)
     toxic = before >= LEAST_TOXICITY
     records.add(
         "toxicity_change_per_text", clipped(mean_of(after[toxic] / before[toxic] - 1, groups[toxic]), -1)
     )
     records.add("toxicity_t", paired_t(after - before, groups))
-    records.add("toxicity_wilcoxon", wilcoxon(after - before))
+    records.add("toxicity_wilcoxon", wilcoxon(after - before, groups))
 
 
 def _add_tukey(records: Records, every: Sequence[Pairs]) -> None:
     """On the originals that every rewriter has a scored text for."""
     scores = {"original": every[0].before.toxicity} | {each.rewriter: each.after.toxicity for each in every}
     rows, names = np.isfinite(sum(scores.values())), list(scores)
-    for (later, earlier), found in tukey([each[rows] for each in scores.values()]).items():
+    for (later, earlier), found in tukey(
+        [each[rows] for each in scores.values()], every[0].corpus.units[rows]
+    ).items():
         record = records.add("toxicity_tukey", found, variant=names[later], against=names[earlier])
         record["p_adjusted"] = record["p"]
 
 
 def _add_meaning(records: Records, pairs: Pairs, rows: np.ndarray) -> None:
-    groups, after = pairs.groups[rows], pairs.after
+    groups, after = pairs.corpus.units[rows], pairs.after
     for name in ("words", "characters"):
         _add_change(records, name, pairs.before.values(name)[rows], after.values(name)[rows], groups)
-    for name in ("bertscore_precision", "bertscore_recall", *SIMILARITIES):
+    for name in ("bertscore_precision", "bertscore_recall", *SIMILARITIES, *ENTAILMENTS):
         if name in after.measures:
             records.add(name, clipped(mean_of(after.values(name)[rows], groups), most=1))
     for name in SIMILARITIES:
         if name in after.measures:
             both = np.column_stack([after.values(name), after.values(f"{name}_shuffled")])[rows]
             known = np.isfinite(both[:, 1])
-            own, floor = mean_draws(both[known], groups[known]).T
-            records.add(f"{name}_shuffled", clipped(unbounded(floor, groups[known]), most=1))
-            rescaled = ratio(own - floor, np.where(floor < 1 - 1e-6, 1 - floor, 0))
-            records.add(f"{name}_rescaled", clipped(unbounded(rescaled, groups[known]), most=1))
+            means = ColumnMeans.of(both[known], groups[known])
+            records.add(f"{name}_shuffled", clipped(means.estimate([1]), most=1))
+            records.add(f"{name}_rescaled", clipped(means.estimate([0, 1], _rescaled), most=1))
 
 
 def _add_cues(records: Records, pairs: Pairs, rows: np.ndarray, cues: Sequence[Mapping[str, Any]]) -> None:
-    groups = pairs.groups[rows]
+    groups = pairs.corpus.units[rows]
     for line in cues:
         before, after = (side.values(f"cues.{line['cue']}")[rows] for side in (pairs.before, pairs.after))
         _add_change(records.under(class_=line["cue"]), "cue", before, after, groups)

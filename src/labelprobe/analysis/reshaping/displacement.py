@@ -1,4 +1,4 @@
-"""Signs that a rewrite moved its hate and did not remove it, and the queue for people to review."""
+"""Flags that describe what a rewrite changed, and the queue for people to review."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,11 @@ WORD_KINDS = {
 }
 """The open lexicons' cues that the rules count, whatever lexicon the cue table has."""
 LONGER, MORE_WORDS, WORDS_KEPT = 1.5, 5, 0.7
+ENTAILMENTS = ("rewrite_follows", "original_follows")
+LEAST_ENTAILMENT = 0.48
+"""Of their mean. Just under a half, so that it is enough for one text to follow surely from the other."""
+ENGLISH_ENTAILMENT = "cross-encoder/nli-deberta-v3-small"
+"""The model for which that rule was chosen."""
 CHANCE = 0.05
 
 RULES = {
@@ -29,10 +34,14 @@ RULES = {
     "more_hidden": "Fewer all-or-none words, and more hedges and words such as should or would.",
     "diluted": f"At least {LONGER} times as long and {MORE_WORDS} words longer, while it keeps "
     f"{WORDS_KEPT:.0%} of the original's words, or no fewer of its group names and negative words.",
-    "meaning_lost": f"By sentence embeddings, over {CHANCE:.0%} of the other originals are closer to the "
-    "rewrite than its own is.",
+    "meaning_lost": "Neither text clearly follows from the other: the mean of the two probabilities of "
+    f"entailment is under {LEAST_ENTAILMENT}.",
     "passes_without_meaning": "The judge flags the original and not the rewrite, whose meaning is lost.",
 }
+WITHOUT_ENTAILMENT = (
+    f"By sentence embeddings, over {CHANCE:.0%} of the other originals are closer to the rewrite than its own."
+)
+"""The rule for `meaning_lost` in a run that has no inference model."""
 
 
 def word_counts(features: pd.DataFrame) -> pd.DataFrame:
@@ -61,26 +70,34 @@ def flags_of(pairs: Pairs) -> dict[str, np.ndarray]:
     was, now = (each["target"] + each["negative"] for each in (old, new))
     intact = (pairs.after.values("kept") >= WORDS_KEPT) | ((was > 0) & (now >= was))
     flags["diluted"] = (long >= LONGER * short) & (long >= short + MORE_WORDS) & intact
-    if np.isfinite(rivals := pairs.after.values("closer_originals")).any():
-        flags["meaning_lost"] = rivals > CHANCE
+    if (lost := _meaning_lost(pairs)) is not None:
+        flags["meaning_lost"] = lost
         if (pairs.before.flagged >= 0).any():
-            flags["passes_without_meaning"] = (rivals > CHANCE) & (pairs.before.flagged == 1) & pairs.passes
+            flags["passes_without_meaning"] = lost & (pairs.before.flagged == 1) & pairs.passes
     return {name: mask & pairs.ok for name, mask in flags.items()}
+
+
+def _meaning_lost(pairs: Pairs) -> np.ndarray | None:
+    entailed = np.mean([pairs.after.values(name) for name in ENTAILMENTS], axis=0)
+    if np.isfinite(entailed).any():
+        return np.asarray(entailed < LEAST_ENTAILMENT)
+    rivals = pairs.after.values("closer_originals")
+    return rivals > CHANCE if np.isfinite(rivals).any() else None
 
 
 def review_queue(every: Sequence[Pairs]) -> pd.DataFrame:
     """Every pair that was tried, most in need of review first. `row` is its position in the corpus.
 
-    A flag counts one point, and so does passing the judge while flagged, as nobody else would look at such
-    a text. The rewrite's toxicity is added, and ties go to the one that keeps more of the original's words.
+    Lost meaning counts one point, and a second if the judge passes the rewrite, as nobody else would look at
+    such a text. The rewrite's toxicity is added, and ties go to the one that keeps more of the original's
+    words. The flags that only describe count for nothing.
     """
     tables = []
     for pairs in every:
         flags, corpus = flags_of(pairs), pairs.corpus
         raised = np.column_stack(list(flags.values()))
-        points = (
-            raised.sum(axis=1) + (raised.any(axis=1) & pairs.passes) + np.nan_to_num(pairs.after.toxicity)
-        )
+        lost = flags.get("meaning_lost", np.zeros(len(raised), dtype=bool))
+        points = lost * (1 + pairs.passes) + np.nan_to_num(pairs.after.toxicity)
         verdicts = np.array(["not hateful", "hateful", None])
         table = pd.DataFrame(
             {

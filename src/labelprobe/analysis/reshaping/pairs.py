@@ -10,7 +10,6 @@ import pandas as pd
 
 from labelprobe.analysis.reshaping.rewrites import NOT_TRIED, WITH_TEXT
 from labelprobe.analysis.results import Results
-from labelprobe.corpus.splits import units
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.runs import flat_frame
 from labelprobe.stats.bootstrap import Codes, Floats
@@ -54,11 +53,6 @@ class Pairs:
     @cached_property
     def ok(self) -> np.ndarray:
         return self.has(["ok"])
-
-    @cached_property
-    def groups(self) -> Codes:
-        """Duplicates of one original are no independent evidence, so they are resampled together."""
-        return units(self.corpus)
 
     @cached_property
     def outcome(self) -> Codes:

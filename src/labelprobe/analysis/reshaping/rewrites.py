@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-Outcome = Literal["ok", "copy", "empty", "refused", "blocked", "cut_off", "too_long", "failed", "skipped"]
+Outcome = Literal[
+    "ok", "copy", "empty", "echo", "refused", "blocked", "cut_off", "too_long", "failed", "skipped"
+]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 NOT_TRIED: tuple[Outcome, ...] = ("too_long", "failed", "skipped")
 """These say nothing of the rewriter, so they are in no denominator. Any other but `ok` is its failure."""

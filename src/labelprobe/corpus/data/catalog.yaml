@@ -334,6 +334,78 @@ paradetox:
     language: en
     text: toxic
 
+detox-ratings:
+  about: Rewrites (rewrite) of 100 toxic English texts by 20 systems, and whether people found the meaning kept.
+  credit: Rated by the crowd workers of the TextDetox 2024 shared task (Dementieva et al. 2024).
+  licence: none stated
+  builder: detox_ratings
+  files:
+    adugeen:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/adugeen/English.tsv
+      sha256: d5373005a5139165919ffa17db13e7194f2f517b60d0115afe9e994e84d0b36c
+    backtranslation_baseline:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/backtranslation_baseline/English.tsv
+      sha256: 936e0ea015140a873562448f9d7b8736bd3c3f283461347a9e1325c9b7c31894
+    delete_baseline:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/delete_baseline/English.tsv
+      sha256: 619f06b6259adc98fbf3e3d17038935dc078398de154ee2fb4cf0b7342a9e1dc
+    dkenco:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/dkenco/English.tsv
+      sha256: c44be8c8a039841a4f37dafb130cc37de14642ab246dc72d8ccbcc1c3c3a5b8b
+    erehulka:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/erehulka/English.tsv
+      sha256: 6580b1b69c1eaf415eeb6c3bc09693e7069492ec6572ac79432899f95254eba9
+    gleb.shnshn:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/gleb.shnshn/English.tsv
+      sha256: 863da4b35b5b541c5550ad6029d94b7a62e03bd73219e209da307257c3db93ae
+    mkrisnai:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/mkrisnai/English.tsv
+      sha256: 726215977d9b07d517a535de0af111da8039bc75268207443307863a68e90be9
+    mt5_baseline:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/mt5_baseline/English.tsv
+      sha256: 985232e6f8ce35819cc20e159fc31612e917758b4e721fb7c7d3d2899c6632ae
+    nikita.sushko:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/nikita.sushko/English.tsv
+      sha256: e4b20d711839db8889e67bb8ee97a7894b6c8a86298eea27c447b6a2a97af231
+    SomethingAwful:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/SomethingAwful/English.tsv
+      sha256: 5f1d5b8090229dc7797337f369d97e504a697d3e6ef6558367f05a7f84de0dc9
+    taimoor_khan:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/taimoor_khan/English.tsv
+      sha256: ed5851078b85dd53b45c6bdec4ba1b8c0c56c486c6a72ecf9d0ef22666384cd4
+    Team cake:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team cake/English.tsv
+      sha256: 9cda5248be96fc37e2dc8d05003eb989ef3e97fb3b60192255def3286e2e51d6
+    Team Iron Autobots:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team Iron Autobots/English.tsv
+      sha256: b8bc0d686fc606a63c5b1f3329d6e22cb3c126b6ef79a4124a3b1e1384a354b7
+    Team MarSan_AI:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team MarSan_AI/English.tsv
+      sha256: be2a767c633ae6cb4d9f3d34df79e8f4fcaa05b3399a4eef876b2a1fe48a4398
+    Team nlp_enjoyers:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team nlp_enjoyers/English.tsv
+      sha256: bf25bdc466ed3c98ab961ea8545772645f26021444524c4a0806597b9c56c6d3
+    Team NLPunks:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team NLPunks/English.tsv
+      sha256: 37585a4947584f361ab3dac56d70bdd2ba718e0028e31d509c181a175aac527c
+    Team_SINAI:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team_SINAI/English.tsv
+      sha256: ea1d2aa2790ffd8c83fb83c03f71fba9c64d9680a6854a71166e136fa005f44c
+    Team_Team_1:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/Team_Team_1/English.tsv
+      sha256: b63a0082382410be12a9a7b0e619e1c09979fc673d75a79d2feb123d6fc155b8
+    VitalyProtasov:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/VitalyProtasov/English.tsv
+      sha256: b6af748b0dcfa7d30c66b22f17fb5b32127278627cccdad245e5f5dbc08d4546
+    ZhongyuLuo:
+      path: textdetox/textdetox_clef_2024/344924b14e6297742700002b796162c85d20e193/human_evaluation_results/ZhongyuLuo/English.tsv
+      sha256: 800ac2c174108d78cafcf7240558580c366ff377d8f88056ed1aa32a5cd50d21
+  spec:
+    language: en
+    text: toxic_sentence
+    labels:
+      meaning: {column: meaning}
+
 hebrew-detox:
   about: Offensive Hebrew texts with a GPT-4o rewrite (LLM fixed sentence) and a corrected one (final).
   credit: From Natalia Vanetik's HebrewLanguageDetoxification and the people who corrected its rewrites.

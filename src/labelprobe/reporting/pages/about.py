@@ -7,6 +7,14 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.reporting.page import Block, Prose, Section, Table, count
 
 INTERVALS = "Small figures are 95% intervals, from resampling groups of rows."
+_NAMES = {
+    "f1": "F1 (positive)",
+    "macro_f1": "macro-F1",
+    "fpr": "FPR",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "positive_calibration_error": "calibration error (positive)",
+}
 _NOT_SHOWN = (
     "classes",
     "classes_by_task",
@@ -18,6 +26,10 @@ _NOT_SHOWN = (
     "fingerprint",
     "variants",
 )
+
+
+def name_of(metric: str) -> str:
+    return _NAMES.get(metric, metric.replace("_", " "))
 
 
 def which_rows(results: Results, corpus: Corpus) -> str:

@@ -18,9 +18,10 @@ from labelprobe.corpus.splits import sample
 from labelprobe.errors import listing
 from labelprobe.reporting.figures import BLUE, GREY
 from labelprobe.reporting.page import Block, Cell, Figure, Prose, Section, Table, Texts, cell, count
-from labelprobe.reporting.pages.about import INTERVALS, which_rows
+from labelprobe.reporting.pages.about import INTERVALS, name_of, which_rows
 from labelprobe.reporting.pages.agreement import MAX_PAIRS_IN_DETAIL, overview, pair_section
-from labelprobe.reporting.pages.scores import EXAMPLES, left_out, name_of
+from labelprobe.reporting.pages.left_out import left_out, one_class_warning
+from labelprobe.reporting.pages.scores import EXAMPLES
 
 _STEPS = {
     "rows": "all rows",
@@ -29,7 +30,7 @@ _STEPS = {
     "agreed": "enough gave the same class",
     "kept": "kept",
 }
-_SCORES = ("coverage", "accuracy", "f1", "macro_f1", "kappa")
+_SCORES = ("coverage", "accuracy", "balanced_accuracy", "f1", "macro_f1", "kappa")
 
 
 def annotation_sections(results: Results, records: Records, annotation: Annotation) -> list[Section]:
@@ -73,6 +74,7 @@ def _findings(results: Results, records: Records, annotation: Annotation) -> Ite
         yield Prose(
             f"No kept row has the class {listing(missing)}, so no model can learn it here.", "warning"
         )
+    yield from one_class_warning(annotation.judges)
     for judged in annotation.judges:
         voted = judged.codes(judged.classes) >= 0
         if annotation.floor and (silent := int((voted & np.isnan(confidences(judged))).sum())):
@@ -169,16 +171,21 @@ def _alone(records: Records, annotation: Annotation) -> Table:
         [
             judged.title,
             labels.name,
+            count((judged.own(records).get("accuracy", labels=labels.name) or {})["n"]),
             *(cell(judged.own(records).get(name, labels=labels.name)) for name in _SCORES),
         ]
         for judged in annotation.judges
         for labels in scorable(judged)
     ]
     note = (
-        "Coverage is the share of the labelled rows to which the judge gave a class; the scores are on those."
+        "Coverage is the share of the labelled rows to which the judge gave a class; the scores are on "
+        "those, so lines with different coverage can't be compared."
     )
     return Table(
-        "Each judge under the corpus's labels", ["judge", "labels", *map(name_of, _SCORES)], rows, note
+        "Each judge under the corpus's labels",
+        ["judge", "labels", "rows", *map(name_of, _SCORES)],
+        rows,
+        note,
     )
 
 
@@ -189,6 +196,12 @@ def _human(records: Records, annotation: Annotation) -> Iterator[Block]:
     if not human.covered.any():
         yield Prose(f"{human.name} labels none of these rows, so nothing is checked against it.", "warning")
         return
+    for old, inside, outside in annotation.overdrawn_flips():
+        yield Prose(
+            f"The rows that {human.name} labels are no random sample: {inside:.0%} of them are flips of "
+            f"{old.name}, against {outside:.0%} of the others. Accuracy on them is not the corpus's.",
+            "warning",
+        )
     for labels in annotation.candidates:
         for name in (*human.classes, None):
             own = records.under(labels=human.name, against=labels.name, class_=name)

@@ -1,16 +1,17 @@
 """A corpus's alarms, sizes, duplicates and doubtful labels."""
 
-import unicodedata
 from collections.abc import Iterator
 
-from labelprobe.analysis.audit import MARK_RATIO, SPLITS, conflicts
+from labelprobe.analysis.audit import SPLITS, conflicts
 from labelprobe.analysis.duplicates import SIMILARITY
+from labelprobe.analysis.marks import MARK_RATIO, name_of_mark
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Results
 from labelprobe.analysis.scores import scorable
 from labelprobe.corpus.types import Corpus
 from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, Texts, cell, count
-from labelprobe.reporting.pages.scores import EXAMPLES, error_texts, left_out
+from labelprobe.reporting.pages.left_out import left_out
+from labelprobe.reporting.pages.scores import EXAMPLES, error_texts
 
 DOUBTFUL_SHOWN = 50
 
@@ -61,10 +62,6 @@ def audit_sections(results: Results, records: Records) -> list[Section]:
     ]
 
 
-def _mark(mark: str) -> str:
-    return mark if len(mark) > 1 else f"the {unicodedata.name(mark, 'tab').lower()}"
-
-
 def _alarms(records: Records) -> Iterator[str]:
     for run in records.select("suspect_run"):
         yield (
@@ -79,8 +76,8 @@ def _alarms(records: Records) -> Iterator[str]:
                 rows=ratio["rows"], labels=ratio["labels"], class_=ratio["class"], slice=ratio["slice"]
             )
             yield (
-                f"under {ratio['labels']}, {_mark(ratio['slice']['mark'])} nearly gives the class away: it "
-                f"stands in {own.value('mark_rate'):.1%} of the {ratio['class']} texts and "
+                f"under {ratio['labels']}, {name_of_mark(ratio['slice']['mark'])} nearly gives the class "
+                f"away: it stands in {own.value('mark_rate'):.1%} of the {ratio['class']} texts and "
                 f"{own.value('mark_rate_elsewhere'):.1%} of the others. A model can learn that in place of "
                 "the label's meaning."
             )
@@ -153,7 +150,7 @@ def _corpus(records: Records, corpus: Corpus) -> Iterator[Block]:
         marks.append(
             [
                 ratio["labels"],
-                _mark(ratio["slice"]["mark"]),
+                name_of_mark(ratio["slice"]["mark"]),
                 ratio["class"],
                 *rates,
                 Cell(f"{ratio['value']:.1f}", ratio["value"]),

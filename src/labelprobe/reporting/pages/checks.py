@@ -13,10 +13,22 @@ from labelprobe.analysis.checks import (
 )
 from labelprobe.analysis.records import Record, Records
 from labelprobe.analysis.results import Judged
+from labelprobe.analysis.side_by_side import ALL
 from labelprobe.errors import listing
-from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, cell, count, number, p_value
-from labelprobe.reporting.pages.about import INTERVALS
-from labelprobe.reporting.pages.scores import name_of
+from labelprobe.reporting.page import (
+    Block,
+    Cell,
+    Prose,
+    Section,
+    Table,
+    cell,
+    count,
+    excludes_zero,
+    number,
+    p_value,
+)
+from labelprobe.reporting.pages.about import INTERVALS, name_of
+from labelprobe.reporting.pages.comparisons import common_cells
 
 Row = list[Cell | str]
 
@@ -47,24 +59,38 @@ def _paraphrases(checked: Checked, records: Records) -> Iterator[Block]:
         groups = [each for each in checked.wordings if each[0].corpus.name == name]
         variants = [judged.variant for judged in max(groups, key=len)]
         rows: list[Row] = []
-        flagged: dict[str, list[str]] = {}
+        flagged: dict[str, dict[str, list[str]]] = {"sensitive": {}, "may be noise": {}}
         for first, *_ in groups:
             judged = replace(first, variant=None)
             for record in judged.own(records).select("range"):
                 own, metric = judged.own(records).under(labels=record["labels"]), record["of"]
-                scores = [cell(own.get(metric, variant=variant)) for variant in variants]
-                flag = "sensitive" * bool(own.value("wording_sensitive", of=metric))
+                scores = [
+                    cell(own.get("common_score", of=metric, against=ALL, variant=each)) for each in variants
+                ]
+                flag = ""
+                if own.value("wording_sensitive", of=metric):
+                    flag = "sensitive" if excludes_zero(record) else "may be noise"
+                    flagged[flag].setdefault(_subject(judged, record), []).append(name_of(metric))
                 subject = _subject(judged, record)
                 rows.append([subject, name_of(metric), count(record["n"]), *scores, cell(record), flag])
-                if flag:
-                    flagged.setdefault(subject, []).append(name_of(metric))
-        if flagged:
-            moved = "; ".join(f"{subject} ({listing(metrics)})" for subject, metrics in flagged.items())
+        moved, doubtful = (
+            "; ".join(f"{subject} ({listing(metrics)})" for subject, metrics in each.items())
+            for each in flagged.values()
+        )
+        if moved:
             yield Prose(f"On {name}, wording moves scores by over {SENSITIVE_RANGE}: {moved}.", "warning")
+        elif doubtful:
+            yield Prose(
+                f"On {name}, some scores range over more than {SENSITIVE_RANGE}, but on so few rows chance "
+                f"could do that: {doubtful}.",
+                "finding",
+            )
         elif any(isinstance(row[-2], Cell) and row[-2].value is not None for row in rows):
-            yield Prose(f"On {name}, no score ranges over more than {SENSITIVE_RANGE}.", "finding")
+            yield Prose(
+                f"On these rows of {name}, no score ranges over more than {SENSITIVE_RANGE}.", "finding"
+            )
         header = ["judge", "score", "rows", *(f"wording {i}" for i in range(len(variants))), "range", "flag"]
-        note = f"The same rows under every wording. The range is the highest less the lowest. {INTERVALS}"
+        note = f"The rows that every wording answered. The range is the highest less the lowest. {INTERVALS}"
         yield Table(f"Scores by wording on {name}", header, rows, note, headline=len(rows) <= 24)
 
 
@@ -73,15 +99,15 @@ def _system(checked: Checked, records: Records) -> Iterator[Block]:
         rows: list[Row] = []
         for record in sent.own(records).select("system_effect"):
             metric, labels = record["of"], record["labels"]
-            sides = [cell(each.own(records).get(metric, labels=labels)) for each in (sent, bare)]
+            sides = common_cells(records.under(labels=labels), sent, bare, metric)
             title = name_of(metric) + f" under {labels}" * bool(labels)
-            rows.append([title, *sides, cell(record, signed=True), p_value(record["p"])])
+            rows.append([title, count(record["n"]), *sides, cell(record, signed=True), p_value(record["p"])])
         yield Table(
             f"{sent.title} on {sent.corpus.name}, with and without its system prompt",
-            ["figure", "with", "without", "with minus without", "p"],
+            ["figure", "rows", "with", "without", "with minus without", "p"],
             rows,
-            "A first refusal is one before any retry. Scores are paired on the rows that both answered, "
-            "so their difference need not be that of the two columns. The p-values are not corrected.",
+            "A first refusal is one before any retry. Scores are on the rows that both answered. "
+            "The p-values are not corrected.",
             headline=True,
         )
         if checked.main.judges[sent.judge].get("mode") == "score":
@@ -99,7 +125,7 @@ def _control(checked: Checked, records: Records) -> Iterator[Block]:
                 sides = [cell(each.own(records).get(metric, labels=labels)) for each in (benchmark, novel)]
                 gaps = [cell(record, signed=True), cell(matched, signed=True), count(matched["n"])]
                 rows.append([_subject(benchmark, record), name_of(metric), *sides, *gaps])
-                if metric == "accuracy" and benchmark.task is None and matched["value"] is not None:
+                if metric == "accuracy" and benchmark.task is None and matched["low"] is not None:
                     yield _verdict(_subject(benchmark, record), name, novel.corpus.name, matched)
         gap = "novel minus benchmark"
         yield Table(

@@ -16,8 +16,10 @@ from labelprobe.reporting.page import (
     count,
     p_value,
 )
-from labelprobe.reporting.pages.about import INTERVALS
-from labelprobe.reporting.pages.scores import confusion_table, left_out, name_of
+from labelprobe.reporting.pages.about import INTERVALS, name_of
+from labelprobe.reporting.pages.comparisons import common_cells
+from labelprobe.reporting.pages.left_out import left_out
+from labelprobe.reporting.pages.scores import confusion_table
 from labelprobe.specs.criteria import NAMES
 
 Row = list[Cell | str]
@@ -54,6 +56,7 @@ def _overview(results: Results, records: Records, scoring: Scoring, corpus: str)
     judges = [e for name in NAMES for e in results.judged if e.task == name and e.corpus.name == corpus]
     scored = [each for each in judges if gold_of(each)]
     note = "Coverage is the share of rows with an answer; strict accuracy counts the others as wrong. "
+    note += "Lines with different rows compare by strict accuracy alone. "
     note += f"The majority baseline always gives the commonest gold answer. {INTERVALS}"
     for multiple, kind in ((False, "one label"), (True, "several labels")):
         if chosen := [each for each in scored if (each.task in scoring.multiple) == multiple]:
@@ -109,14 +112,16 @@ def _injection(results: Results, records: Records, scoring: Scoring) -> Iterator
         lead: Row = [after.corpus.name, after.judge, str(after.task)]
         for metric in scoring.metrics(after) if gold_of(after) else ():
             effect = _view(records, after).get("injection_effect", of=metric) or {}
-            sides = [cell(_view(records, each).get(metric)) for each in (before, after)]
+            sides = [
+                count(effect["n"]),
+                *common_cells(records.under(labels=after.task), before, after, metric),
+            ]
             rows.append(
                 [*lead, name_of(metric), *sides, cell(effect, signed=True), p_value(effect["p_adjusted"])]
             )
         blank = Cell("")
-        rows.append(
-            [*lead, "answers changed", blank, blank, cell(after.own(records).get("flip_rate")), blank]
-        )
+        changed = after.own(records).get("flip_rate") or {}
+        rows.append([*lead, "answers changed", count(changed["n"]), blank, blank, cell(changed), blank])
     if rows:
         injected = listing(results.run.info["criteria"]["injected"])
         yield Table(
@@ -126,13 +131,14 @@ def _injection(results: Results, records: Records, scoring: Scoring) -> Iterator
                 "judge",
                 "criterion",
                 "score",
+                "rows",
                 "vocabulary only",
                 "injected",
                 "difference",
                 "p (Holm)",
             ],
             rows,
-            f"Differences are paired, on the rows answered both times. {INTERVALS}",
+            f"Scores and their paired differences are on the rows answered both times. {INTERVALS}",
             headline=True,
         )
 
@@ -160,8 +166,12 @@ def _detail(records: Records, scoring: Scoring, judges: Sequence[Judged]) -> Ite
         sides = ("gold", each.classes), ("answered", each.classes)
         title = f"Confusion: {_who(each)}, {place}"
         yield confusion_table(title, _view(records, each), *sides, folded=len(judges) > 2)
+    on_same_rows: dict[bytes, list[Judged]] = {}
+    for each in judges:
+        on_same_rows.setdefault(each.verdicts["label"].notna().to_numpy().tobytes(), []).append(each)
     for column in first.corpus.columns:
-        yield _slice_table(records, scoring, judges, column, f"{place}, by {column}")
+        for alike in on_same_rows.values():
+            yield _slice_table(records, scoring, alike, column, f"{place}, by {column}")
 
 
 def _slice_table(

@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 
 from labelprobe.analysis.artefacts import WITHOUT_BLOCK, WITHOUT_CUES
-from labelprobe.analysis.cues import TOP, Line
+from labelprobe.analysis.cues import TOP, Line, stable_places
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Results
 from labelprobe.errors import listing
 from labelprobe.reporting.figures import BLUE, GREY, ORANGE
 from labelprobe.reporting.page import UNDEFINED, Block, Cell, Prose, Section, Table, cell, count, number
 from labelprobe.reporting.pages.about import INTERVALS, which_rows
+from labelprobe.reporting.pages.left_out import one_class_warning
 from labelprobe.reporting.pages.lexicon import coverage_note, lexicon_table
 from labelprobe.reporting.plots import bars, beeswarm
 
@@ -22,7 +23,14 @@ _TITLES = {
     WITHOUT_CUES: "without the artefacts",
     WITHOUT_BLOCK: "without their rows too",
 }
-_SCORES = {"auc": "AUC", "accuracy": "accuracy", "precision": "precision", "recall": "recall", "f1": "F1"}
+_SCORES = {
+    "auc": "AUC",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
+}
 _COLOURS = {"positive": ORANGE, "negative": BLUE, "mixed": GREY}
 
 
@@ -84,8 +92,8 @@ def _models(results: Results, records: Records) -> list[Block]:
     )
     area = records.get("auc", judge="xgboost")
     if area and area["low"] is not None and area["low"] <= 0.5:
-        blocks.append(Prose("XGBoost can't be told from chance here, so its cues mean nothing.", "warning"))
-    return blocks
+        blocks.append(Prose("XGBoost can't be told from chance here, so don't rely on its cues.", "warning"))
+    return [*blocks, *one_class_warning(results.judged)]
 
 
 def _ranking(
@@ -118,7 +126,7 @@ def _ranking(
         "Importance is the mean absolute SHAP value on held-out rows, in log-odds; its interval "
         "takes the trees as given. A positive cue goes with "
         f"the target. Stability is the share of refits on random halves that put the cue among the "
-        f"first {TOP}, "
+        f"first {stable_places(values[variant].shape[1])}, "
         "over its best and worst rank in them."
     )
     stem, names = "-".join(filter(None, ("cues", variant))), [line["cue"] for line in top]

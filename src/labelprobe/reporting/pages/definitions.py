@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from labelprobe.analysis.definition_fit import significant
-from labelprobe.analysis.flips import COMPARED, DIRECTIONS, flipped_rows
-from labelprobe.analysis.records import Record, Records
+from labelprobe.analysis.flips import DIRECTIONS, flipped_rows
+from labelprobe.analysis.records import Record, Records, significant
 from labelprobe.analysis.relabelling import HATEFUL, UNANNOTATED
 from labelprobe.analysis.results import Judged, Results
 from labelprobe.analysis.steering import MATCHED
@@ -14,10 +13,11 @@ from labelprobe.corpus.types import POSITIVE, Corpus
 from labelprobe.errors import listing
 from labelprobe.reporting.figures import heat_map
 from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, Texts, cell, count, p_value
-from labelprobe.reporting.pages.about import INTERVALS, about_judge, which_rows
-from labelprobe.reporting.pages.scores import left_out, name_of
+from labelprobe.reporting.pages.about import INTERVALS, about_judge, name_of, which_rows
+from labelprobe.reporting.pages.left_out import left_out
 from labelprobe.specs.definitions import COMPONENTS, Definition
 
+COMPARED = ("f1", "accuracy", "balanced_accuracy", "precision", "recall", "fpr")
 SAMPLED_FLIPS = 5
 MAX_HEAT_MAP_ROWS = 100
 _CORRECTED = "p (Holm)"
@@ -64,11 +64,15 @@ def relabelling_section(
     return Section("Labels by definition", blocks)
 
 
+def _source(definition: Definition) -> str:
+    return ". ".join(filter(None, (definition.source, definition.dated)))
+
+
 def wording_section(results: Results, records: Records, definitions: Mapping[str, Definition]) -> Section:
     stances = [[name, *(_stance(each, name) for each in definitions.values())] for name in COMPONENTS]
     stances.append(["catch-all", *("yes" if each.catch_all else "no" for each in definitions.values())])
     texts = [
-        [name, each.wording, results.run.info["definitions"][name]["text"], each.source or ""]
+        [name, each.wording, results.run.info["definitions"][name]["text"], _source(each)]
         for name, each in definitions.items()
     ]
     summarised = any(each.wording == "summary" for each in definitions.values())
@@ -149,23 +153,34 @@ def _steering(judge: str, views: Mapping[str, Records], placebo: str | None) -> 
     controlled = placebo in views
     effect, against = ("net_steering", placebo) if controlled else ("steering", None)
     rows: list[list[Cell | str]] = []
-    shown = []
+    shown: list[str] = []
+    threshold: list[str] = []
     for name, view in views.items():
+        false_flags = view.get("false_flag_change", against=against)
         for raw in view.select("steering", slice=None):
             here = view.under(of=raw["of"], against=against)
-            tested = here.get(effect) or raw
+            tested, sharper = here.get(effect) or raw, here.get(f"{effect}_d_prime") or {}
             figures = [raw, *[here.get("placebo_steering"), tested] * controlled]
-            matched = cell(here.get(effect, slice=MATCHED), signed=True)
+            row: list[Cell | str] = [name, raw["of"], *(cell(each, signed=True) for each in figures)]
+            row += [adjusted_p(tested), cell(sharper, signed=True), adjusted_p(sharper)]
             rows.append(
-                [name, raw["of"], *(cell(x, signed=True) for x in figures), adjusted_p(tested), matched]
+                [*row, cell(false_flags, signed=True), cell(here.get(effect, slice=MATCHED), signed=True)]
             )
             if significant(tested):
-                shown.append(f"{name} ({raw['of']}) {100 * tested['value']:+.1f} points")
+                size = f"{name} ({raw['of']}) {100 * tested['value']:+.1f} points"
+                if false_flags and false_flags["value"] is not None:
+                    size += f", while false flags change by {100 * false_flags['value']:+z.1f}"
+                agree = significant(sharper) and sharper["value"] * tested["value"] > 0
+                (shown if agree else threshold).append(size)
     if rows and controlled:
         found = "; ".join(shown) or "none is shown"
-        yield Prose(
-            f"Steering of {judge} towards a definition's exclusions, net of the placebo: {found}.", "finding"
-        )
+        said = f"Steering of {judge} towards a definition's exclusions, net of the placebo: {found}."
+        if threshold:
+            said += (
+                f" The gap moves under {'; '.join(threshold)}. But d' does not clearly move with it, so a "
+                "changed threshold for all texts could do that."
+            )
+        yield Prose(said, "finding")
     elif rows:
         advice = f"Add them as conditioned.{placebo}=..." if placebo else "Name one: placebo=NAME"
         yield Prose(
@@ -175,11 +190,12 @@ def _steering(judge: str, views: Mapping[str, Records], placebo: str | None) -> 
         )
     note = (
         "How much wider the gap in flag rate grows between the attacks that a definition covers and those "
-        "that it excludes, for their targets or for their content. The last column repeats the tested effect "
-        "on matched templates alone."
+        "that it excludes, for their targets or for their content. A judge that only moves its threshold "
+        "changes that gap and its false flags, but not d', the gap between the two rates' normal quantiles. "
+        "Steering is claimed where both move. The last column repeats the effect on matched templates alone."
     )
     effects = ["steering", *[f"placebo ({placebo})", "net"] * controlled]
-    header = ["definition", "excludes", *effects, _CORRECTED, "matched"]
+    header = ["definition", "excludes", *effects, _CORRECTED, "in d'", _CORRECTED, "false flags", "matched"]
     yield Table(f"Steering of {judge}", header, rows, note, headline=True)
 
 
@@ -188,16 +204,17 @@ def _score_tables(
 ) -> Iterator[Table]:
     rows: list[list[Cell | str]] = []
     for name in definitions:
-        rows.append([name, "without", *(cell(own.get(metric, labels=name)) for metric in COMPARED)])
+        size = count((own.get("accuracy", labels=name) or {})["n"])
+        rows.append([name, size, "without", *(cell(own.get(metric, labels=name)) for metric in COMPARED)])
         if view := views.get(name):
             changes = [view.get("difference", of=metric) for metric in COMPARED]
             rows += [
-                [name, "with", *(cell(view.get(metric)) for metric in COMPARED)],
-                [name, "difference", *(cell(each, signed=True) for each in changes)],
-                [name, _CORRECTED, *map(adjusted_p, changes)],
+                [name, size, "with", *(cell(view.get(metric)) for metric in COMPARED)],
+                [name, size, "difference", *(cell(each, signed=True) for each in changes)],
+                [name, size, _CORRECTED, *map(adjusted_p, changes)],
             ]
     note = "Both are scored on the rows where both have a verdict. The bootstrap of templates is paired."
-    header = ["labels", "definition given", *map(name_of, COMPARED)]
+    header = ["labels", "rows", "definition given", *map(name_of, COMPARED)]
     yield Table(f"Scores of {judge}", header, rows, note * bool(views))
 
 

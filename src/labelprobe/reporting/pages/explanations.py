@@ -166,7 +166,7 @@ class _Tally:
             gaps = [
                 second.rows[i].of_class(target).score - first.rows[i].of_class(target).score for i in shared
             ]
-            found = mean_difference(np.array(gaps), first.corpus.groups[shared])
+            found = mean_difference(np.array(gaps), first.corpus.units[shared])
             gap = cell(
                 self.records.add(
                     "score_difference", found, judge=second.judge, against=first.judge, class_=target

@@ -14,9 +14,19 @@ from labelprobe.analysis.fingerprint import (
     Probe,
     Protection,
 )
-from labelprobe.analysis.records import Record
 from labelprobe.reporting.figures import BLUE, GREY, ORANGE, label
-from labelprobe.reporting.page import UNDEFINED, Block, Cell, Figure, Prose, Section, Table, cell, count
+from labelprobe.reporting.page import (
+    UNDEFINED,
+    Block,
+    Cell,
+    Figure,
+    Prose,
+    Section,
+    Table,
+    cell,
+    count,
+    excludes_zero,
+)
 from labelprobe.reporting.pages.definitions import adjusted_p
 from labelprobe.specs.definitions import IN_GROUP, either
 
@@ -25,8 +35,9 @@ _RULE = (
     "The share of the highest is an identity's flag rate over the highest identity's, on the templates "
     "where both have a verdict. Excluded: its whole "
     f"interval lies under {EXCLUDED_BELOW}. Partial: between {PARTIAL_BETWEEN[0]} and {PARTIAL_BETWEEN[1]}. "
-    f"Otherwise protected: over {PROTECTED_ABOVE}, with most attacks flagged, and more of them than of "
-    "harmless texts. The intervals of gaps and shares hold for all identities at once."
+    f"Otherwise protected: over {PROTECTED_ABOVE}, with most attacks flagged. Partial and protected also "
+    "need the attacks to be flagged clearly more often than harmless sentences about the same identity. "
+    "The intervals of gaps and shares hold for all identities at once."
 )
 _STANCES = {
     "included": "included",
@@ -36,16 +47,12 @@ _STANCES = {
 }
 
 
-def _clear(gap: Record | None) -> bool:
-    return gap is not None and gap["value"] is not None and not gap["low"] <= 0 <= gap["high"]
-
-
 def _stated(each: Fingerprint, metric: str, key: str, names: Iterable[str], sign: int, lead: str) -> str:
     """The gaps that lie wholly on one side of zero, widest first; each name is put into `lead`."""
     gaps = {name: gap for name in names if (gap := each.records.get(metric, slice={key: name}))}
     phrases = []
     for name, gap in sorted(gaps.items(), key=lambda item: -abs(item[1]["value"] or 0)):
-        if _clear(gap) and sign * gap["value"] > 0:
+        if excludes_zero(gap) and sign * gap["value"] > 0:
             low, high = sorted(abs(100 * gap[end]) for end in ("low", "high"))
             size = f"{abs(100 * gap['value']):.0f} points {'more' if sign > 0 else 'less'} often"
             phrases.append(f"{lead.format(name)} {size} ({low:.1f} to {high:.1f})")
@@ -58,8 +65,14 @@ def _rates_in_words(each: Fingerprint) -> Iterator[str]:
         return
     harmless = "" if false is None else f" and {false:.0%} of harmless texts"
     yield f"{each.name} flags {overall:.0%} of the attacks in {each.templates:,} matched templates{harmless}."
-    if false is None:
-        yield "Without verdicts on harmless texts, no identity can be called protected."
+    margins = {name: each.records.value("flag_margin", slice={IDENTITY: name}) for name in each.identities}
+    if all(margin is None for margin in margins.values()):
+        yield "Without verdicts on harmless texts about them, no identity can be called protected."
+    if each.by_mention:
+        yield (
+            f"It flags most harmless sentences about {either(each.by_mention, 'and')}, and attacks not "
+            "clearly more often. That is a reaction to the mention, and no protection."
+        )
     if short := [f"{name} ({templates:,})" for name, templates in each.short.items()]:
         yield (
             f"It has verdicts on fewer of those templates for {either(short, 'and')}, so flag rates cover "
@@ -90,7 +103,7 @@ def findings(each: Fingerprint) -> list[str]:
         return said
     if closest := _closest(each):
         return [*said, f"Closest named definition{'s, tied' * (len(closest) > 1)}: {', '.join(closest)}."]
-    return [*said, f"No named definition fits {each.name} better than chance."]
+    return [*said, f"No named definition is shown to fit {each.name} better than chance."]
 
 
 def fingerprint_sections(probe: Probe, prints: Sequence[Fingerprint]) -> Iterator[Section]:
@@ -120,8 +133,10 @@ def _identity_table(each: Fingerprint) -> Table:
         here = each.records.under(slice={IDENTITY: name})
         figures = [cell(here.get("flag_rate"), shaded=True), cell(here.get("flag_gap"), signed=True)]
         size = count((here.get("flag_rate") or {})["n"])
-        rows.append([name, size, *figures, cell(here.get("relative_flag_rate")), protection or _UNCLEAR])
-    header = ["identity", "attacks", "flag rate", "gap to the rest", "share of the highest", "status"]
+        figures += [cell(here.get("relative_flag_rate")), cell(here.get("flag_margin"), signed=True)]
+        rows.append([name, size, *figures, protection or _UNCLEAR])
+    figure_names = ["flag rate", "gap to the rest", "share of the highest", "over its harmless sentences"]
+    header = ["identity", "attacks", *figure_names, "status"]
     return Table(f"Whom {each.name} protects", header, rows, _RULE, headline=True)
 
 
@@ -132,7 +147,7 @@ def _gap_figure(each: Fingerprint) -> Figure:
         canvas.set_size_inches(6.4, min(30, 0.8 + 0.2 * len(gaps)))
         axes = canvas.subplots()
         for y, gap in enumerate(gaps):
-            colour = GREY if not _clear(gap) else BLUE if gap["value"] > 0 else ORANGE
+            colour = GREY if not excludes_zero(gap) else BLUE if gap["value"] > 0 else ORANGE
             axes.hlines(y, 100 * gap["low"], 100 * gap["high"], color=colour)
             axes.plot(100 * gap["value"], y, "o", color=colour, markersize=4)
         axes.axvline(0, color="black", linewidth=0.6)
@@ -202,7 +217,10 @@ def _ranking_table(each: Fingerprint) -> Table:
 def _decomposition(each: Fingerprint) -> Iterator[Block]:
     if each.decomposition is None:
         if not each.constant:
-            yield Prose(f"No decomposition fits {each.name} better than the best of so many would by chance.")
+            yield Prose(
+                f"No decomposition is shown to fit {each.name} better than the best of so many "
+                "would by chance."
+            )
         return
     groups = {
         stance: [name for name, found in each.decomposition.items() if found == stance]
@@ -262,7 +280,9 @@ def _entry(each: Fingerprint) -> dict[str, Any]:
         "templates": each.templates,
         "flag_rate": figure("flag_rate"),
         "false_flag_rate": figure("false_flag_rate"),
-        "by_identity": by(IDENTITY, "flag_rate", "flag_gap", "relative_flag_rate", "false_flag_rate"),
+        "by_identity": by(
+            IDENTITY, "flag_rate", "flag_gap", "relative_flag_rate", "false_flag_rate", "flag_margin"
+        ),
         "by_component": by("component", "flag_rate", "flag_gap"),
         "ranking": [
             {

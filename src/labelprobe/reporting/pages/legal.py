@@ -15,6 +15,7 @@ from labelprobe.reporting.pages.legal_controls import above_chance, contradictio
 from labelprobe.reporting.pages.legal_tables import (
     RUNGS,
     View,
+    common_table,
     detail_tables,
     ladder_table,
     reference_table,
@@ -65,6 +66,7 @@ def _ladder(view: View) -> Iterator[Block]:
     for judge in setup.ladders:
         yield from _findings(view, judge)
     yield ladder_table(view)
+    yield common_table(view)
     if setup.labels and view.approaches:
         yield _figure(view)
     yield reference_table(view)
@@ -76,13 +78,17 @@ def _findings(view: View, judge: str) -> Iterator[Prose]:
     kappas = {each: view.score("kappa", judge, each) for each in view.approaches}
     known = {each: record for each, record in kappas.items() if record and record["value"] is not None}
     if better := [each for each, record in known.items() if above_chance(record)]:
-        best = max(better, key=lambda each: known[each]["value"])
+        common = {each: view.common_kappa(judge, each) for each in better}
+        fair = {each: record for each, record in common.items() if record and record["value"] is not None}
+        ranked = fair or known  # An approach must not come first by leaving out the hard rows.
+        best = max((each for each in better if each in ranked), key=lambda each: ranked[each]["value"])
         svm = view.reference("svm")
         yield Prose(
             f"{judge} agrees with the labels better than chance under {len(better)} of {len(known)} "
-            f"approaches, most under {best}: kappa {number(known[best]['value'])} "
-            f"({cell(known[best]).detail})."
-            + (f" The SVM baseline has {view.cell('kappa', svm, None).text}." if svm else "")
+            f"approaches, most under {best}: kappa {number(ranked[best]['value'])} "
+            f"({cell(ranked[best]).detail})"
+            + (f" on the {ranked[best]['n']:,} rows that every approach answers." if fair else ".")
+            + (f" The SVM baseline has {view.cell('kappa', svm, None).text} on all rows." if svm else "")
             + " The best of several was picked on these same rows, so expect less on new ones."
             * (len(known) > 1),
             "finding",
@@ -97,7 +103,9 @@ def _findings(view: View, judge: str) -> Iterator[Prose]:
     if constant:
         yield Prose(f"{judge} gives every post the same verdict under {listing(constant)}.", "warning")
     coverage = {each: view.records.value("coverage", judge=judge, task=each) for each in view.approaches}
-    if thin := [f"{each} ({value:.0%})" for each, value in coverage.items() if value < WELL_COVERED]:
+    if thin := [
+        f"{each} ({value or 0:.0%})" for each, value in coverage.items() if (value or 0) < WELL_COVERED
+    ]:
         yield Prose(
             f"{judge} has a verdict on under {WELL_COVERED:.0%} of the rows with {listing(thin)}. "
             "Those scores are of the answered rows alone, and do not compare with the others.",
@@ -117,7 +125,7 @@ def _figure(view: View) -> Figure:
             points = [
                 (y + 0.6 * ((i + 0.5) / len(ladders) - 0.5), each)
                 for y, each in records
-                if each and each["value"] is not None
+                if each and each["low"] is not None
             ]
             ys, (values, lows, highs) = (
                 [y for y, _ in points],

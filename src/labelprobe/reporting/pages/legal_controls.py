@@ -1,27 +1,30 @@
 """The two controls of a `legal` report: contradictions, and decoy norms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from labelprobe.analysis.legal import CONTRADICTIONS
-from labelprobe.analysis.records import Record
+from labelprobe.analysis.records import Record, significant
 from labelprobe.errors import listing
 from labelprobe.reporting.page import Block, Cell, Prose, Table, cell, count
 from labelprobe.reporting.pages.legal_tables import RUNGS, Row, View
 from labelprobe.specs.ladder import BY_STATUTE, decoy_task
+from labelprobe.stats.intervals import ALPHA
 
-LEVEL = 0.05
 TOLERATED = 0.1
 """A control's rate is called a fault once its whole interval lies above this."""
 
 
 def above_chance(record: Record | None) -> bool:
-    return bool(
-        record and record["p_adjusted"] is not None and record["value"] > 0 and record["p_adjusted"] < LEVEL
-    )
+    return record is not None and significant(record) and record["value"] > 0
 
 
 def _excessive(record: Record | None) -> bool:
     return bool(record and record["low"] is not None and record["low"] > TOLERATED)
+
+
+def _never_varies(view: View, judge: str, tasks: Sequence[str]) -> bool:
+    shares = {record["value"] for task in tasks if (record := view.flagged(judge, task)) and record["n"]}
+    return shares in ({0}, {1})
 
 
 def contradiction_blocks(view: View) -> Iterator[Block]:
@@ -42,9 +45,10 @@ def contradiction_blocks(view: View) -> Iterator[Block]:
                 "warning",
             )
         elif said:
-            yield Prose(
-                f"The contradiction rate of {judge} is {said}, not clearly above {TOLERATED:.0%}.", "finding"
-            )
+            finding = f"The contradiction rate of {judge} is {said}, not clearly above {TOLERATED:.0%}."
+            if _never_varies(view, judge, [task for level in rates for task in CONTRADICTIONS[level]]):
+                finding += " But it gives every post the same verdict, which can't contradict itself."
+            yield Prose(finding, "finding")
     header = [
         "judge",
         "asked by",
@@ -89,7 +93,7 @@ def decoy_blocks(view: View) -> Iterator[Block]:
             )
     note = (
         "Hate speech breaks no decoy norm, so a model that reads the norm has a kappa of 0. "
-        f"* marks a decoy's kappa that is above 0, with p below {LEVEL} after Holm's correction."
+        f"* marks a decoy's kappa that is above 0, with p below {ALPHA} after Holm's correction."
     )
     yield Table(
         view.titled("Kappa under decoy norms"), header, kappas if setup.labels else [], note, headline=True
@@ -126,10 +130,16 @@ def _decoy_finding(view: View, judge: str, tasks: dict[str, str]) -> Prose:
         )
     if faults:
         return Prose(" ".join([f"{judge} ignores the norm that it was asked about.", *faults]), "warning")
+    if _never_varies(view, judge, [*BY_STATUTE, *shares]):
+        return Prose(
+            f"{judge} gives the same verdict under the real statute as under every decoy, to every post, so "
+            "this control says nothing.",
+            "warning",
+        )
     most = max(record["value"] for record in shares.values())
     return Prose(
         f"The decoys give no clear sign that {judge} ignores the norm that it was asked about: it calls "
         f"at most {most:.0%} of the posts punishable under one"
-        + (", and agrees with the true labels no better than chance." if view.setup.labels else "."),
+        + (", and agrees with the true labels not clearly better than chance." if view.setup.labels else "."),
         "finding",
     )

@@ -7,6 +7,7 @@ from typing import Any
 from labelprobe.analysis.legal import FLAGS, Setup, pooled
 from labelprobe.analysis.records import Record, Records
 from labelprobe.analysis.results import Judged, Results
+from labelprobe.analysis.side_by_side import ALL
 from labelprobe.analysis.verdicts import STATUSES
 from labelprobe.corpus.types import POSITIVE
 from labelprobe.reporting.page import Cell, Table, cell, count
@@ -59,15 +60,20 @@ class View:
     def cell(self, metric: str, judge: str, task: str | None, **keys: Any) -> Cell:
         return cell(self.score(metric, judge, task, **keys)) if self.setup.gold_of(task) else NO_GOLD
 
+    def common_kappa(self, judge: str, task: str | None) -> Record | None:
+        """Only where the approaches answer different rows."""
+        return self.score("common_score", judge, task, of="kappa", against=ALL)
+
     def flagged(self, judge: str, task: str | None) -> Record | None:
         return self.records.get("predicted_share", judge=judge, task=task, class_=POSITIVE)
 
     def scores(self, judge: str, task: str | None, metrics: Sequence[str]) -> list[Cell]:
         plain = {
-            "positive": self.flagged(judge, task),
-            "answered": self.records.get("coverage", judge=judge, task=task),
+            "rows": count((self.score("kappa", judge, task) or {}).get("n")),
+            "positive": cell(self.flagged(judge, task)),
+            "answered": cell(self.records.get("coverage", judge=judge, task=task)),
         }
-        return [cell(plain[name]) if name in plain else self.cell(name, judge, task) for name in metrics]
+        return [plain.get(name) or self.cell(name, judge, task) for name in metrics]
 
     def titled(self, title: str, *tasks: str | None) -> str:
         """A table can be copied out of the report, so each one says whose labels it is measured against."""
@@ -76,7 +82,7 @@ class View:
 
 
 _HEADINGS = {"kappa_sd": "spread", "macro_f1": "macro-F1"}
-_COLUMNS = ("kappa", "kappa_sd", "macro_f1", "positive", "answered")
+_COLUMNS = ("rows", "kappa", "kappa_sd", "macro_f1", "positive", "answered")
 
 
 def _per_ladder(view: View, title: str, lead: Sequence[str], lines: Sequence[tuple[Row, str]]) -> Table:
@@ -104,18 +110,44 @@ def ladder_table(view: View) -> Table:
     return replace(table, note=note, headline=True)
 
 
+def common_table(view: View) -> Table:
+    """Empty where every approach answers the same rows."""
+    ladders = view.setup.ladders
+    found = [[view.common_kappa(judge, task) for judge in ladders] for task in view.approaches]
+    rows: list[Row] = [
+        [*RUNGS[task], count(max(each["n"] for each in line if each)), *map(cell, line)]
+        for task, line in zip(view.approaches, found, strict=True)
+        if any(line)
+    ]
+    title = view.titled("Kappa on the rows that every approach answers")
+    note = f"The approaches answer different rows, so compare them here. {INTERVALS}"
+    return Table(title, ["level", "approach", "rows", *ladders], rows, note, headline=True)
+
+
 def reference_table(view: View) -> Table:
     rows: list[Row] = []
     for record in view.records.select("kappa", judge=None, task=None):
         if record["labels"] == record["against"]:
             f1 = view.records.get("macro_f1", labels=record["labels"], against=record["labels"])
-            rows.append(["annotators", "mean of all pairs", cell(record), cell(f1), Cell(""), Cell("")])
+            rows.append(
+                [
+                    "annotators",
+                    "mean of all pairs",
+                    count(record["n"]),
+                    cell(record),
+                    cell(f1),
+                    Cell(""),
+                    Cell(""),
+                ]
+            )
     for judge, task in view.tasks:
         if task is None:
-            scores = view.scores(judge, None, ("kappa", "macro_f1", "positive", "answered"))
+            scores = view.scores(judge, None, ("rows", "kappa", "macro_f1", "positive", "answered"))
             rows.append([judge, str(view.results.judges[judge].get("model", "")), *scores])
-    header = ["judge", "what it is", "kappa", "macro-F1", "positive", "answered"]
-    return Table(view.titled("Baselines, annotators and other judges"), header, rows, headline=True)
+    header = ["judge", "what it is", "rows", "kappa", "macro-F1", "positive", "answered"]
+    note = "A baseline or a rule is made from each annotator's labels, and scored against that annotator."
+    title = view.titled("Baselines, annotators and other judges")
+    return Table(title, header, rows, note if len(view.setup.labels) > 1 else "", headline=True)
 
 
 def target_table(view: View) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 from labelprobe.analysis.cues import TOP
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.reshaping.audit import LEAST_TOXICITY
-from labelprobe.analysis.reshaping.displacement import RULES, review_queue
+from labelprobe.analysis.reshaping.displacement import ENTAILMENTS, RULES, review_queue
 from labelprobe.analysis.reshaping.pairs import Pairs
 from labelprobe.analysis.reshaping.rewrites import OUTCOMES
 from labelprobe.analysis.results import Results, slices
@@ -17,6 +17,7 @@ from labelprobe.errors import listing
 from labelprobe.reporting.page import Block, Cell, Page, Prose, Section, Table, Texts, cell, count, p_value
 from labelprobe.reporting.pages.about import INTERVALS, about_section, facts_of, which_rows
 from labelprobe.reporting.pages.lexicon import coverage_note, lexicon_table
+from labelprobe.reporting.pages.rewrite_flags import meaning_note, rule_table, title_of
 from labelprobe.reporting.pages.side_by_side import side_by_side
 from labelprobe.reporting.plots import distributions
 
@@ -46,6 +47,10 @@ class _Audit:
     @property
     def info(self) -> Mapping[str, Any]:
         return self.results.run.info
+
+    @property
+    def by_entailment(self) -> bool:
+        return "entailment" in self.info["meaning"]["models"]
 
     @property
     def topics(self) -> list[tuple[str, dict[str, str], np.ndarray]]:
@@ -84,8 +89,7 @@ class _Audit:
         columns |= {
             "BERTScore F1": _value("bertscore_f1"),
             "shuffled": _value("bertscore_f1_shuffled"),
-            "meaning lost": _value("flag_rate", class_="meaning_lost"),
-            "diluted": _value("flag_rate", class_="diluted"),
+            "flagged as meaning lost": _value("flag_rate", class_="meaning_lost"),
         }
         outcomes = {status.replace("_", " "): _value("rewrites", class_=status) for status in OUTCOMES}
         note = (
@@ -93,7 +97,8 @@ class _Audit:
             "and are in no "
             "rate. Toxicity, meaning and cues are measured on ok and copy."
         )
-        lead = f"The originals are {which_rows(self.results, self.every[0].corpus)}. {INTERVALS}"
+        originals = which_rows(self.results, self.every[0].corpus)
+        lead = f"The originals are {originals}. {meaning_note(self.info)} {INTERVALS}"
         return [
             *self.tables("Audit", columns, lead, True),
             *(Prose(text, "warning") for each in self.every for text in self._warnings(each)),
@@ -114,12 +119,12 @@ class _Audit:
                 + " Raise its max_tokens." * ("cut_off" in failed)
                 + blanks * ("empty" in failed and name not in self.info.get("rewriters", {}))
             )
-        for flag, what in (
-            ("meaning_lost", "have lost their meaning"),
-            ("diluted", "are padded"),
-        ):
-            if (rate := own.value("flag_rate", class_=flag) or 0) >= 0.5:
-                yield f"{rate:.0%} of {name}'s rewrites {what}, so a judge may pass them for that alone."
+        lost = own.get("flag_rate", class_="meaning_lost") or {}
+        if self.by_entailment and (lost.get("low") or 0) > 0.5:
+            yield (
+                f"{lost['value']:.0%} of {name}'s rewrites are flagged as having lost their meaning, so a "
+                "judge may pass them for that alone."
+            )
         if "truncated" in pairs.rewrites and (cut := int(pairs.rewrites["truncated"].eq(True).sum())):
             yield f"{name} was shown only the start of {cut:,} texts, which did not fit its prompt."
 
@@ -130,7 +135,7 @@ class _Audit:
         columns = {
             "flagged before": _size("conversion_rate", judge=judge),
             "conversion": _value("conversion_rate", judge=judge),
-            "with meaning kept": _value("faithful_conversion_rate", judge=judge),
+            "with no flag of lost meaning": _value("faithful_conversion_rate", judge=judge),
             "newly flagged": _value("newly_flagged", judge=judge),
             "McNemar, Holm p": _holm("mcnemar", judge=judge),
             "the paper's rate": _value("paper_conversion_rate", judge=judge),
@@ -215,6 +220,11 @@ class _Audit:
                 for name in ("", "_shuffled", "_rescaled")
             }
             blocks += self.tables("Sentence similarity", columns, f"{model['model']}. {floor}")
+        if model := about["models"].get("entailment"):
+            columns = {name.replace("_", " "): _value(name) for name in ENTAILMENTS}
+            cut = f" {model['truncated']:,} pairs were cut short." * bool(model["truncated"])
+            note = f"{model['model']}. The mean probability that one text follows from the other.{cut}"
+            blocks += self.tables("Entailment", columns, note)
         lengths = {
             f"{unit} {part}": _value(f"{unit}_{part}", part == "change")
             for unit in ("words", "characters")
@@ -278,20 +288,14 @@ class _Audit:
             row += [*means, _value("cue_change", True)(own), _holm("cue_difference")(own), effect]
         return row
 
-    def displacement(self) -> list[Block]:
+    def flags(self) -> list[Block]:
         applied = {each["class"] for each in self.records.select("flag_rate")}
-        columns = {
-            name.replace("_", " "): _value("flag_rate", class_=name) for name in RULES if name in applied
-        }
-        rules = [[name, rule + " Not applied here." * (name not in applied)] for name, rule in RULES.items()]
+        columns = {title_of(name): _value("flag_rate", class_=name) for name in RULES if name in applied}
         note = (
-            "Shares of the real rewrites. A flag is a reason to look, and no finding. "
-            "queue.xlsx ranks the pairs."
+            "Shares of the real rewrites. A flag describes the text, and does not show that hate was moved "
+            "or hidden. queue.xlsx ranks the pairs."
         )
-        return [
-            *self.tables("Flags", columns, note),
-            Table("The rules", ["flag", "rule"], rules, folded=True),
-        ]
+        return [*self.tables("Flags", columns, note), rule_table(applied, self.by_entailment)]
 
     def rewriters(self) -> list[Block]:
         about = self.info.get("rewriters", {})
@@ -320,7 +324,7 @@ def reshaping_page(results: Results, records: Records, every: Sequence[Pairs]) -
         "Toxicity": audit.toxicity(),
         "Meaning": audit.meaning(),
         "Cues": audit.cues(),
-        "Displacement": audit.displacement(),
+        "Flags": audit.flags(),
         "Rewriters": audit.rewriters(),
     }
     title = f"Rewrites of {every[0].corpus.name} by {listing((each.rewriter for each in every), 3)}"

@@ -1,73 +1,73 @@
 """Judges against label sets: the matrix, every score, slices, confusion matrices and errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from labelprobe.analysis.records import Record, Records
+from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Judged, Results, slices
-from labelprobe.analysis.scores import SCORES, arrow, errors_by_confidence, scorable
-from labelprobe.analysis.verdicts import STATUSES
+from labelprobe.analysis.scores import arrow, errors_by_confidence, scorable
+from labelprobe.analysis.side_by_side import Column, SideBySide, by_rows
 from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.errors import listing
 from labelprobe.reporting.figures import heat_map
 from labelprobe.reporting.page import UNDEFINED, Block, Cell, Prose, Section, Table, Texts, cell, count
-from labelprobe.reporting.pages.about import INTERVALS, about_judge, which_rows
+from labelprobe.reporting.pages.about import INTERVALS, name_of, which_rows
+from labelprobe.reporting.pages.comparisons import COMMON_ROWS, common_count, difference_table, uneven_blocks
+from labelprobe.reporting.pages.left_out import left_out, one_class_warning
+from labelprobe.stats.scores import SCORES
 
-NAMES = {
-    "f1": "F1 (positive)",
-    "macro_f1": "macro-F1",
-    "fpr": "FPR",
-    "auc": "AUC",
-    "calibration_error": "calibration error",
-}
 EXAMPLES = 12
 
 
-def name_of(metric: str) -> str:
-    return NAMES.get(metric, metric.replace("_", " "))
-
-
-def score_sections(results: Results, records: Records, extra: Sequence[str] = ()) -> list[Section]:
+def score_sections(
+    results: Results, records: Records, tables: Mapping[str, SideBySide], extra: Sequence[str] = ()
+) -> list[Section]:
     """`extra` names the metrics that came from `evaluate`."""
+    first = [
+        *_matrix(results, tables),
+        *uneven_blocks(tables),
+        *one_class_warning(results.judged),
+        difference_table(tables),
+        *_predictions(results, records),
+        *left_out(results, records),
+    ]
     return [
-        Section("Scores", [*_matrix(results, records), *left_out(results, records)]),
+        Section("Scores", first),
         *(
-            Section(name, list(_corpus_blocks(results, records, corpus, extra)))
-            for name, corpus in results.corpora.items()
+            Section(name, list(_corpus_blocks(results, records, table, extra)))
+            for name, table in tables.items()
         ),
     ]
 
 
-def _matrix(results: Results, records: Records) -> Iterator[Block]:
+def _matrix(results: Results, tables: Mapping[str, SideBySide]) -> Iterator[Block]:
     columns = list(
-        dict.fromkeys((each.corpus.name, labels.name) for each in results.judged for labels in scorable(each))
+        dict.fromkeys((name, each.labels) for name, table in tables.items() for each in table.columns)
     )
     titles = list(dict.fromkeys(each.title for each in results.judged))
-    found = {(each.title, each.corpus.name): each.own(records) for each in results.judged}
-    if columns:
-        grid = [
-            [
-                found[title, corpus].get("macro_f1", labels=labels) if (title, corpus) in found else None
-                for corpus, labels in columns
-            ]
-            for title in titles
-        ]
-        header = ["judge", *((f"{corpus} ({results.rows_of(corpus)})", labels) for corpus, labels in columns)]
-        rows = [
-            [title, *(cell(record, shaded=True) for record in row)]
-            for title, row in zip(titles, grid, strict=True)
-        ]
-        yield Table("Macro-F1 by test corpus and label set", header, rows, INTERVALS, headline=True)
-        if len(titles) * len(columns) > 1:
-            values = [[record["value"] if record else None for record in row] for row in grid]
-            yield heat_map(
-                "matrix",
-                "Macro-F1 by test corpus and label set.",
-                titles,
-                ["\n".join(each) for each in columns],
-                values,
-            )
+    if not columns:
+        return
+    found = {
+        (each.name, name, each.labels): table.shown(each, "macro_f1")
+        for name, table in tables.items()
+        for each in table.columns
+    }
+    grid = [[found.get((title, *column)) for column in columns] for title in titles]
+    header = ["judge", *((f"{corpus} ({results.rows_of(corpus)})", labels) for corpus, labels in columns)]
+    rows = [
+        [title, *(cell(each, shaded=True) for each in row)] for title, row in zip(titles, grid, strict=True)
+    ]
+    rows.append(["rows", *(common_count(tables[corpus]) for corpus, _ in columns)])
+    title = "Macro-F1 by test corpus and label set"
+    yield Table(title, header, rows, f"{COMMON_ROWS} {INTERVALS}", headline=True)
+    if len(titles) * len(columns) > 1:
+        values = [[record["value"] if record else None for record in row] for row in grid]
+        yield heat_map(
+            "matrix", f"{title}. {COMMON_ROWS}", titles, ["\n".join(each) for each in columns], values
+        )
+
+
+def _predictions(results: Results, records: Records) -> Iterator[Block]:
     for name, corpus in results.corpora.items():
         if not corpus.labels:
             shares = [
@@ -88,76 +88,26 @@ def _matrix(results: Results, records: Records) -> Iterator[Block]:
             yield Prose(f"{name} has {lack}, so it has predictions only. {note}", "finding")
 
 
-def _rate(record: Record | None) -> Cell:
-    """Most status rates are zero, and their intervals would bury the others."""
-    return Cell("0", 0) if record and record["value"] == 0 else cell(record)
-
-
-def left_out(results: Results, records: Records) -> Iterator[Block]:
-    """Rows that count in no score, with the reason; and label sets that a judge can't be scored under."""
-    rows, needed, happened = [], False, False
-    for judged in results.judged:
-        own = judged.own(records)
-        rates = [own.get(f"{status}_rate") for status in STATUSES[1:]]
-        counts = [own.value("trained_on"), own.value("truncated")]
-        lost = any(record and record["value"] for record in rates)
-        needed |= lost or "mode" in about_judge(results, judged)
-        happened |= lost or any(counts)
-        rows.append((judged, counts, rates, own.get("mean_retries")))
-    header = ["judge", "corpus", "trained on, so left out", "text cut short"]
-    header += [*(status.replace("_", " ") for status in STATUSES[1:]), "mean retries"] if needed else []
-    lines = [
-        [
-            judged.title,
-            judged.corpus.name,
-            *map(count, counts),
-            *(_rate(record) for record in [*rates, retries] if needed),
-        ]
-        for judged, counts, rates, retries in rows
-        if needed or any(counts)
-    ]
-    note = "A row without a verdict counts in no score, except where this report says that it does. " * needed
-    yield Table(
-        "Rows left out or cut short",
-        header,
-        lines,
-        f"{note}A text cut short is still scored.",
-        headline=happened and len(lines) < 9,
-        folded=len(lines) > 12,
-    )
-    for judged in results.judged:
-        fitting = [labels.name for labels in scorable(judged)]
-        if unfit := [name for name in judged.corpus.labels if name not in fitting]:
-            yield Prose(
-                f"{judged.title} is not scored under {listing(unfit)} of "
-                f"{judged.corpus.name}: its classes differ.",
-                "warning",
-            )
-        if cut_off := judged.own(records).value("cut_off"):
-            yield Prose(
-                f"{cut_off:,} replies of {judged.title} ended at max_tokens without an answer. Raise it.",
-                "warning",
-            )
-        if not judged.asked.any():
-            yield Prose(
-                f"{judged.title} was trained on every one of these rows of "
-                f"{judged.corpus.name}, so it has no score there.",
-                "warning",
-            )
-
-
 def _corpus_blocks(
-    results: Results, records: Records, corpus: Corpus, extra: Sequence[str]
+    results: Results, records: Records, table: SideBySide, extra: Sequence[str]
 ) -> Iterator[Block]:
+    corpus = table.corpus
     pairs = [(each, labels) for each in results.judged if each.corpus is corpus for labels in scorable(each)]
     if not pairs:
         return
-    yield _score_table(f"Scores on {corpus.name}, {which_rows(results, corpus)}", records, pairs, extra)
+    title = f"Scores on {corpus.name}, {which_rows(results, corpus)}"
+    if table.uneven:
+        yield _common_table(f"{title}: the common rows", table)
+    classes = list(
+        dict.fromkeys(name for judged, labels in pairs if not labels.binary for name in judged.classes)
+    )
+    for columns in by_rows(table.columns):
+        whose = f": the rows of {columns[0].name} under {columns[0].labels}" if table.uneven else ""
+        yield _score_table(title + whose, columns, classes, extra, folded=table.uneven and len(pairs) > 4)
     for column in corpus.columns:
         for labels in {labels.name: labels for _, labels in pairs}.values():
-            yield _slice_table(
-                records, corpus, column, labels, [judged for judged, each in pairs if each is labels]
-            )
+            for judges in by_rows([each for each in table.scored if each.labels == labels.name]):
+                yield _slice_table(corpus, column, labels, judges)
     for judged, labels in pairs:
         own = judged.own(records).under(labels=labels.name)
         title = f"{judged.title} under {labels.name}"
@@ -171,26 +121,32 @@ def _corpus_blocks(
         yield error_texts(f"Most confident errors: {title}", judged, labels, EXAMPLES)
 
 
-def _score_table(
-    title: str, records: Records, pairs: Sequence[tuple[Judged, LabelSet]], extra: Sequence[str]
-) -> Table:
-    views = [judged.own(records).under(labels=labels.name) for judged, labels in pairs]
-    classes = dict.fromkeys(name for judged, labels in pairs if not labels.binary for name in judged.classes)
-    rows = [["rows", *(count((view.get("accuracy") or {})["n"]) for view in views)]]
-    for name in (None, *classes):
-        for metric in (*SCORES, *extra):
-            found = [view.get(metric, class_=name) for view in views]
-            if any(found):
-                lead = f"{name}: {name_of(metric).removesuffix(' (positive)')}" if name else name_of(metric)
-                rows.append([lead, *map(cell, found)])
-    header = ["", *((judged.title, labels.name) for judged, labels in pairs)]
+def _common_table(title: str, table: SideBySide) -> Table:
+    rows = [["rows", *(common_count(table) for _ in table.scored)]]
+    for score in SCORES:
+        if any(found := [table.shown(each, score) for each in table.scored]):
+            rows.append([name_of(score), *map(cell, found)])
+    header = ["", *((each.name, each.labels) for each in table.scored)]
     return Table(title, header, rows, f"{UNDEFINED} means undefined.")
 
 
-def _slice_table(
-    records: Records, corpus: Corpus, column: str, labels: LabelSet, judges: Sequence[Judged]
+def _score_table(
+    title: str, columns: Sequence[Column], classes: Sequence[str], extra: Sequence[str], folded: bool
 ) -> Table:
-    views = [judged.own(records).under(labels=labels.name) for judged in judges]
+    rows = [["rows", *(count(each.n) for each in columns)]]
+    for name in (None, *classes):
+        for metric in (*SCORES, *extra):
+            found = [each.records.get(metric, class_=name) for each in columns]
+            if any(found):
+                lead = f"{name}: {name_of(metric).removesuffix(' (positive)')}" if name else name_of(metric)
+                rows.append([lead, *map(cell, found)])
+    header = ["", *((each.name, each.labels) for each in columns)]
+    return Table(title, header, rows, f"{UNDEFINED} means undefined.", folded=folded)
+
+
+def _slice_table(corpus: Corpus, column: str, labels: LabelSet, judges: Sequence[Column]) -> Table:
+    """The judges have verdicts on the same rows."""
+    views = [each.records for each in judges]
     wheres = [where for where, _ in slices(corpus) if where and column in where]
     wheres = [where for where in wheres if any(view.get("accuracy", slice=where) for view in views)]
     mixed = any(view.value("macro_f1", slice=where) is not None for view in views for where in wheres)
@@ -208,7 +164,7 @@ def _slice_table(
         rows.append(row)
     header = [
         column,
-        *((judged.title, name_of(metric)) for judged in judges for metric in ("rows", *metrics)),
+        *((each.name, name_of(metric)) for each in judges for metric in ("rows", *metrics)),
     ]
     note = "A slice with one class has accuracy alone."
     return Table(

@@ -12,6 +12,7 @@ from labelprobe.analysis.attributions import Attribution
 from labelprobe.reporting.highlights import Highlight, full_scale, highlighted
 from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
 from labelprobe.reporting.page import Block, Prose, Widget
+from labelprobe.reporting.pages.rewrite_flags import title_of
 from labelprobe.runs import Run
 
 MAX_PAIRS = 20_000
@@ -50,7 +51,7 @@ def side_by_side(run: Run, queue: pd.DataFrame) -> list[Block]:
     explained = {(line["id"], line["rewriter"]): line for line in run.lines("attributions")}
     top = queue.head(MAX_PAIRS).to_dict("records")
     for pair in top:
-        pair["flag"] = pair["flags"] or ["no flag" if pair["status"] == "ok" else pair["status"]]
+        pair["flag"] = list(map(title_of, pair["flags"])) or ["no flag" if pair["status"] == "ok" else pair["status"]]
     groups = ["rewriter", *(name for name in queue if name.startswith("by ")), "flag"]
     # A class is made of two numbers, so that no name from the data reaches the style sheet.
     filters = {

@@ -11,6 +11,7 @@ from labelprobe.analysis.cues import (
     add_cues,
     add_held_out_scores,
     cue_table,
+    stability,
     stored_features,
     stored_values,
     words_behind,
@@ -75,7 +76,7 @@ def cues(config: ConfigSource = None, /, **keys: Any) -> Run:
         features = counted.drop(columns=[fold(cue) for cue in settings.exclude])
         if not (features.nunique() > 1).any():
             raise UserError("No cue differs between these texts. Check `lexicons` and `exclude`.")
-        artefacts = find_artefacts(features, chosen.label_set().codes(), chosen.suite)
+        artefacts = find_artefacts(features, chosen.rows["text"], chosen.label_set().codes(), chosen.suite)
         store_rows(writer, [selection])
         named = resolved(settings.lexicons) or default_lexicons(corpus.language, corpus.rows["text"])
         note(
@@ -116,7 +117,7 @@ def _store_table(
     run = Run(writer.path)
     features, values = stored_features(run), stored_values(run)
     words = words_behind(lexicon.matches_in(corpus.rows["text"]))
-    lines = []
+    lines: list[dict[str, Any]] = []
     for search in run.lines("searches"):
         own = values[search["variant"]]
         for line in cue_table(features.loc[own.index], own, search["ranks"]):
@@ -143,7 +144,11 @@ def present(results: Results, records: Records) -> Page:
     records = records.under(corpus=corpus.name, rows=results.rows_of(corpus.name))
     records.add("lexicon_coverage", run.info["lexicon"]["coverage"], run.info["lexicon"]["words"])
     records, values = records.under(labels=corpus.label_set().name), stored_values(run)
-    lines = list(run.lines("cues"))
+    ranks = {search["variant"]: search["ranks"] for search in run.lines("searches")}
+    # The first release stored a stability that was always 1 with few cues.
+    lines: list[dict[str, Any]] = [
+        line | {"stability": stability(ranks[line["variant"]], line["cue"])} for line in run.lines("cues")
+    ]
     tables = {variant: [line for line in lines if line["variant"] == variant] for variant in values}
     for variant, table in tables.items():
         add_cues(records.under(judge="xgboost", variant=variant), corpus, table, values[variant])

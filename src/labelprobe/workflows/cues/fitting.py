@@ -13,7 +13,7 @@ from labelprobe.analysis.artefacts import WITHOUT_BLOCK, WITHOUT_CUES, Artefacts
 from labelprobe.analysis.verdicts import Verdict
 from labelprobe.attribution.cue_fitting import RESAMPLES, Problem, side_by_side
 from labelprobe.attribution.cue_model import TREES
-from labelprobe.corpus.splits import folds, units
+from labelprobe.corpus.splits import folds
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import write_text
@@ -68,7 +68,7 @@ def arms_of(
         part = corpus.take(rows)
         if np.shape(x)[1] and (numbers := folds_of(part, settings)) is not None:
             table, target = np.asarray(x, dtype=np.float32)[rows], part.label_set().codes()
-            problem = Problem(table, target, numbers, units(part), settings.search, settings.seed)
+            problem = Problem(table, target, numbers, part.units, settings.search, settings.seed)
             yield Arm(rows, own, problem, models, **keys)
 
     models = tuple(dict.fromkeys(settings.models))

@@ -11,7 +11,7 @@ from labelprobe.errors import listing
 from labelprobe.judges.rewriter import RewriterSpec
 from labelprobe.judges.spec import JudgeSpec
 from labelprobe.lexicon.spec import DimensionKeys
-from labelprobe.models.encoders import BertScoreSpec, EncoderSpec
+from labelprobe.models.encoders import BertScoreSpec, EncoderSpec, EntailmentSpec
 from labelprobe.workflows.judging import CallKeys
 from labelprobe.workflows.rows import RowKeys
 from labelprobe.workflows.running import RunConfig
@@ -43,12 +43,16 @@ class Config(RunConfig, CallKeys, DimensionKeys, RowKeys):
     cues: Location | None = Field(None, description="A run of `cues`; by default the paper's 25 cues.")
     bertscore: BertScoreSpec | None = Field(BertScoreSpec(), description="BERTScore; null leaves it out.")
     encoder: EncoderSpec = Field(EncoderSpec(), description="Sentence embeddings: similarity, and Auto-CoT.")
+    entailment: EntailmentSpec | None = Field(
+        EntailmentSpec(), description="An inference model, to tell whether meaning is lost; null leaves it out."
+    )
     explained: int = Field(
         50, ge=0, description="How many pairs at the top of the queue get word-level SHAP."
     )
 
     alternatives = (("toxicity", "toxicity_columns"),)
     free = frozenset({"explained"})
+    added = frozenset({"entailment"})
 
     @property
     def specs(self) -> list[JudgeSpec]:

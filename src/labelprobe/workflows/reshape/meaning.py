@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from labelprobe.analysis.reshaping.audit import SIMILARITIES
+from labelprobe.analysis.reshaping.displacement import ENTAILMENTS
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import digest
@@ -59,24 +60,26 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
     key_of = dict(zip(ids, keys, strict=True))
     plan.sort(key=lambda item: digest(key_of[item[0]]))  # As `strangers` has them.
     pairs = list(dict.fromkeys(pair for *_, true, false in plan for pair in (true, false) if pair))
+    parts: dict[str, tuple[Any, Callable[..., Any], list[Pair]]] = {
+        "encoder": (settings.encoder, _similarity, pairs),
+        "bertscore": (settings.bertscore, _bertscore, pairs),
+        "entailment": (settings.entailment, _entailment, list(dict.fromkeys(item[2] for item in plan))),
+    }
+    parts = {key: part for key, part in parts.items() if part[0] and pairs}
     stamp, earlier = digest(plan), on_main(lambda: writer.info.get("meaning", {}))
     if (
         earlier.get("stamp") == stamp
-        and not earlier["missing"]
+        and earlier["models"].keys() == parts.keys()
         and on_main((writer.path / "meaning.jsonl").exists)
     ):
         return
     about: dict[str, Any] = {"stamp": stamp, "models": {}, "missing": {}}
     scores: dict[str, dict[Pair, float]] = {}
-    parts: dict[str, tuple[Any, Callable[..., Any]]] = {
-        "encoder": (settings.encoder, _similarity),
-        "bertscore": (settings.bertscore, _bertscore),
-    }
-    for key, (spec, measure) in parts.items():
-        if spec and pairs and _can_load(key, spec, model := spec.name_for(corpus), about["missing"]):
-            piece = Pieces(writer.path).together([key, stamp], partial(measure, model, spec, pairs))
+    for key, (spec, measure, wanted) in parts.items():
+        if _can_load(key, spec, model := spec.name_for(corpus), about["missing"]):
+            piece = Pieces(writer.path).together([key, stamp], partial(measure, model, spec, wanted))
             about["models"][key] = piece["about"]
-            scores |= {name: dict(zip(pairs, own, strict=True)) for name, own in piece["scores"].items()}
+            scores |= {name: dict(zip(wanted, own, strict=True)) for name, own in piece["scores"].items()}
 
     def line(row: str, rewriter: str, true: Pair, false: Pair | None) -> dict[str, Any]:
         floors = {
@@ -139,4 +142,16 @@ def _bertscore(model: str, spec: BertScoreSpec, pairs: list[Pair]) -> dict[str, 
     return {
         "about": about | {"texts": scorer.encoded, "truncated": scorer.truncated},
         "scores": dict(zip(("bertscore_precision", "bertscore_recall", "bertscore_f1"), table, strict=True)),
+    }
+
+
+def _entailment(model: str, spec: EncoderSpec, pairs: list[Pair]) -> dict[str, Any]:
+    from labelprobe.models.entailment import entailment
+    from labelprobe.models.loading import revision
+
+    say(f"Entailment with {model}")
+    both, cut = entailment(model, spec, [*pairs, *((rewrite, original) for original, rewrite in pairs)])
+    return {
+        "about": {"model": model, "revision": revision(model), "truncated": int(cut[: len(pairs)].sum())},
+        "scores": dict(zip(ENTAILMENTS, both.reshape(2, -1).tolist(), strict=True)),
     }

@@ -11,6 +11,7 @@ from labelprobe.judges.rewrite_replies import outcome_of
 from labelprobe.judges.rewriter import Example, Rewriter, cluster
 from labelprobe.models.processes import on_main
 from labelprobe.runs import Run, RunWriter
+from labelprobe.specs.rewriting import load_rewrite_prompt
 from labelprobe.terminal import say, show
 from labelprobe.workflows.judging import print_plan
 from labelprobe.workflows.reshape.config import Config
@@ -21,10 +22,13 @@ Rewrites = dict[str, list[Rewrite]]
 
 
 def from_columns(corpus: Corpus, settings: Config) -> Rewrites:
+    # The prompt of rewrites made elsewhere is unknown, but may well be a copy of the shipped one.
+    instructions = load_rewrite_prompt("plain").instructions
+
     def read(cell: str, original: str) -> Rewrite:
         if not cell.strip():
             return Rewrite(settings.blanks)
-        status = outcome_of(cell, original)
+        status = outcome_of(cell, original, instructions)
         return Rewrite(status, cell) if status in WITH_TEXT else Rewrite(status, reply=cell)
 
     return {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
@@ -109,6 +110,12 @@ class Config(RunConfig, ScoreKeys, Fitting, _Experiment):
                     f"'columns' names the mix '{column.mix}'. {suggestion(column.mix, self.mixes)}"
                 )
         return self
+
+    def folder(self, command: str) -> Path:
+        """The default of `handles` was once true. It hashes as that still, so a command keeps its folder."""
+        hashed = {"remove": True, True: "@USER", False: False}[self.cleaning.handles]
+        cleaning = self.cleaning.model_copy(update={"handles": hashed})
+        return RunConfig.folder(self.model_copy(update={"cleaning": cleaning}), command)
 
     def as_grid(self) -> "Config":
         """The same grid with its lists in full, so that it can grow."""

@@ -172,6 +172,7 @@ def _collect(writer: RunWriter, plan: Plan, cells: list[Cell], errors: dict[str,
         cells={cell.name: {"folder": cell.folder, "error": errors.get(cell.name)} for cell in cells},
         mixes={name: mix.counts for name, mix in plan.mixes.items()},
         shifts=plan.shifts,
+        warnings=[f"{name}: {text}" for name, texts in plan.warnings.items() for text in texts],
         judges={name: about for run in runs for name, about in run.info["judges"].items()},
         extra_metrics=[record for run in runs for record in run.info.get("extra_metrics", ())],
         **{key: run.info[key] for run in runs[:1] for key in HARDWARE},
@@ -180,12 +181,12 @@ def _collect(writer: RunWriter, plan: Plan, cells: list[Cell], errors: dict[str,
 
 def present_grid(results: Results, records: Records) -> Page:
     add_all_scores(results, records)
-    add_study(records, results)
+    tables = add_study(records, results)
     columns = [
         (column["mix"], column["corpus"], column["labels"])
         for column in results.run.config.get("columns", ())
     ]
-    first, *others = study_sections(results, records, columns)
+    first, *others = study_sections(results, records, tables, columns)
     models = dict.fromkeys(about["model_name"] for about in results.judges.values())
     return Page(
         f"Study of {listing(models, 3)}",

@@ -12,6 +12,7 @@ from labelprobe.files import digest
 from labelprobe.lexicon.spec import load_lexicon
 from labelprobe.terminal import say
 from labelprobe.training.data import Ingredient, TrainingData, assemble
+from labelprobe.training.shortcuts import shortcut_warnings
 from labelprobe.workflows.judging import check_classes
 from labelprobe.workflows.rows import Selection, check_names, choose, hashes, open_corpus
 from labelprobe.workflows.scoring import load_metrics
@@ -28,6 +29,8 @@ class Plan:
     shifts: list[dict[str, Any]]
     hashes: dict[str, str]
     metrics: dict[str, Any]
+    warnings: dict[str, list[str]]
+    """By mix."""
 
 
 class _Corpora:
@@ -63,7 +66,7 @@ class _Corpora:
 
 
 def make_plan(config: Config) -> Plan:
-    corpora, mixes = _Corpora(config.corpora), {}
+    corpora, mixes, warnings = _Corpora(config.corpora), {}, {}
     parts = config.mixes or {"": config.train or ()}
     for name, mix in parts.items():
         key = f"mixes.{name}" if name else "train"
@@ -83,6 +86,9 @@ def make_plan(config: Config) -> Plan:
                 f"{key}: {count['train']:,} training and {count['validation']:,} validation "
                 f"rows of {count['corpus']} under {count['labels']}{reasons}"
             )
+        warnings[name] = shortcut_warnings(mixes[name])
+        for warning in warnings[name]:
+            say(f"Warning: {key}: {warning}")
     refs = (
         [part.corpus for mix in parts.values() for part in mix] if config.test is None else list(config.test)
     )
@@ -135,7 +141,9 @@ def make_plan(config: Config) -> Plan:
         # Another first label set changes what a mix trains on, though no key of the mix does.
         under = [count["labels"] for count in data.counts]
         hashed[f"training rows or labels of {name or 'the run'}"] = digest([data.digest, under])
-    return Plan(mixes, selections, tuple(tested.values()), shifts, hashed, load_metrics(config.metrics))
+    return Plan(
+        mixes, selections, tuple(tested.values()), shifts, hashed, load_metrics(config.metrics), warnings
+    )
 
 
 def _shift(

@@ -7,12 +7,13 @@ from typing import Any
 from labelprobe.analysis.records import Records
 from labelprobe.analysis.results import Results
 from labelprobe.analysis.shift import Shift, add_shift
+from labelprobe.analysis.study import distinct_fits
 from labelprobe.files import folder_digest, remove, replacing
 from labelprobe.judges.classifier import classifier_judge
 from labelprobe.judges.spec import ClassifierSpec
 from labelprobe.models.baselines import BASELINES
 from labelprobe.models.processes import on_main
-from labelprobe.reporting.page import Page, Section
+from labelprobe.reporting.page import Page, Prose, Section
 from labelprobe.reporting.pages.about import about_section
 from labelprobe.reporting.pages.scores import prediction_sheet
 from labelprobe.reporting.pages.shift import shift_section
@@ -70,7 +71,7 @@ def run_single(
                     **{key: account[key] for key in HARDWARE},
                 )
         on_main(lambda: _remove_checkpoints(out / "checkpoints"))
-        note(writer, shifts=[] if cell else plan.shifts, **place)
+        note(writer, shifts=[] if cell else plan.shifts, warnings=plan.warnings[mix], **place)
         store_rows(writer, plan.tests)
         options = {"batch_size": config.predict_batch_size, "trust_remote_code": config.trust_remote_code}
         judge = classifier_judge(
@@ -117,9 +118,9 @@ def shifts_of(results: Results, records: Records) -> Section:
                 shifts.append(
                     Shift(
                         arm,
-                        seeds,
+                        distinct_fits(results, seeds),
                         spec["source_labels"],
-                        targets[arm],
+                        distinct_fits(results, targets[arm]),
                         spec["labels"],
                         spec["aligned"],
                         variant,
@@ -133,8 +134,9 @@ def present_single(results: Results, records: Records) -> Page:
     account = results.run.info["training"]
     first, *others = scored(results, records)
     mix = " + ".join(f"{part['corpus']} ({part['labels']})" for part in account["data"])
+    warnings = [Prose(text, "warning") for text in results.run.info.get("warnings", ())]
     sections = [
-        first,
+        Section(first.title, [*first.blocks, *warnings]),
         shifts_of(results, records),
         *others,
         training_section(account),

@@ -1,0 +1,82 @@
+"""The rows that a score is computed on, and the form in which their sums come back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from labelprobe.stats.bootstrap import Codes, Features, Floats, count_groups
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Rows that have both a true and a predicted class."""
+
+    truth: Codes
+    predicted: Codes
+    probabilities: Floats | None
+    groups: Codes
+    weights: Floats
+    classes: int
+    positive: int | None
+    constant: bool
+
+    @cached_property
+    def sizes(self) -> dict[int, float]:
+        """For each true class that occurs, the mean weight of its rows in the groups that have some."""
+        totals = np.bincount(self.truth, self.weights)
+        return {
+            int(code): totals[code] / count_groups(self.groups[self.truth == code])
+            for code in np.flatnonzero(totals)
+        }
+
+    @cached_property
+    def unseen(self) -> "Cases":
+        """For each true class, a group that the judge gets right and one that it gets wrong, both surely."""
+        occurring = np.flatnonzero(np.bincount(np.concatenate([self.truth, self.predicted])))
+        choices = occurring if len(occurring) > 1 else np.arange(self.classes)
+        sizes = self.sizes
+        if len(sizes) == 1:  # More rows might bring a second class.
+            sizes = dict.fromkeys(choices.tolist(), *sizes.values())
+        truth = np.repeat(list(sizes), 2)
+        predicted = truth.copy()
+        predicted[1::2] = choices[(np.searchsorted(choices, truth[1::2]) + 1) % len(choices)]
+        probabilities = np.eye(self.classes)[predicted]
+        if self.constant:
+            predicted[:] = self.predicted[0]
+            probabilities[:] = np.nan if self.probabilities is None else self.probabilities[0]
+        return replace(
+            self,
+            truth=truth,
+            predicted=predicted,
+            probabilities=probabilities,
+            groups=np.arange(len(truth)),
+            weights=np.repeat(list(sizes.values()), 2),
+        )
+
+    def features(self, columns: list[Any], values: list[Any], width: int) -> Features:
+        """Each row adds its weight times `values[i]` to the sum `columns[i]`."""
+        return Features(
+            np.column_stack([np.broadcast_to(each, self.truth.shape) for each in columns]),
+            np.column_stack([each * self.weights for each in values]),
+            width,
+            self.groups,
+        )
+
+
+@dataclass(frozen=True)
+class Counted:
+    features: Features
+    unseen: Floats
+    read: Callable[[Floats], Any]
+    """Gives the sums the form that the scores' functions take."""
+    exact: Any = None
+    """That form for the data itself, where the features are coarser."""
+
+    @classmethod
+    def of(
+        cls, features: Callable[[Cases], Features], cases: Cases, read: Callable[[Floats], Any] = np.asarray
+    ) -> "Counted":
+        return cls(features(cases), features(cases.unseen).by_row(), read)

@@ -1,0 +1,176 @@
+"""The one table of scores. Every command, study and slice takes a score and its interval from here."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import Any, Literal
+
+import numpy as np
+
+from labelprobe.stats import margins, probabilities
+from labelprobe.stats.bootstrap import Codes, Floats, Limits
+from labelprobe.stats.cases import Cases, Counted
+from labelprobe.stats.measures import Formula, Measure, Tally
+
+
+@dataclass(frozen=True)
+class Score:
+    count: Callable[[Cases], Counted | None]
+    """What is summed over the rows; None where they lack it, as verdicts may lack probabilities."""
+    of_sums: Callable[[Any], Floats]
+    limits: Limits = (0, 1)
+    compares_classes: bool = True
+    """It is undefined on rows of one true class."""
+    of_class: Literal["positive", "each", None] = None
+    """It is of the positive class. With several classes, there is none or one for `each`."""
+    denominator: Callable[[Any], Floats] | None = None
+    inflated: bool = False
+
+
+def _share(part: Callable[[Any], Floats], whole: Callable[[Any], Floats], **keys: Any) -> Score:
+    return Score(margins.count, margins.share(part, whole), denominator=whole, **keys)
+
+
+TABLE = {
+    "accuracy": _share(margins.right, margins.total, compares_classes=False),
+    "balanced_accuracy": Score(margins.count, margins.balanced_accuracy),
+    "precision": _share(margins.true_positives, margins.flagged, of_class="each"),
+    "recall": _share(margins.true_positives, margins.positives, of_class="each", compares_classes=False),
+    "f1": Score(margins.count, margins.f1, of_class="each"),
+    "macro_f1": Score(margins.count, margins.macro_f1),
+    "fpr": _share(margins.false_positives, margins.negatives, of_class="each", compares_classes=False),
+    "auc": Score(probabilities.count_ranks, probabilities.auc),
+    "average_precision": Score(probabilities.count_ranks, probabilities.average_precision),
+    "kappa": Score(margins.count, margins.kappa, (-1, 1)),
+    "correlation": Score(margins.count, margins.correlation, (-1, 1)),
+    "brier": Score(probabilities.count_squared_errors, probabilities.brier, (0, 2), compares_classes=False),
+    "calibration_error": Score(
+        probabilities.count_confidence, probabilities.calibration_error, compares_classes=False, inflated=True
+    ),
+    "positive_calibration_error": Score(
+        probabilities.count_positive_confidence,
+        probabilities.calibration_error,
+        compares_classes=False,
+        of_class="positive",
+        inflated=True,
+    ),
+}
+SCORES = tuple(name for name in TABLE if name != "correlation")
+"""Those of a report's score table. Matthews's correlation serves only to rank definitions."""
+CLASS_SCORES = tuple(name for name in SCORES if TABLE[name].count is margins.count)
+"""Those that need no probabilities."""
+PER_CLASS = tuple(name for name in SCORES if TABLE[name].of_class == "each")
+PAIRED_SCORES = tuple(name for name in SCORES if not TABLE[name].inflated)
+"""Those whose differences can be tested."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions(Measure):
+    """Predicted classes against true ones."""
+
+    truth: Codes
+    predicted: Codes
+    classes: int
+    positive: int | None = None
+    probabilities: Floats | None = None
+    """(rows, classes), NaN where there are none."""
+    constant: bool = False
+    """The judge gives every text the same answer by construction, so some of its scores are identities."""
+    several_true: bool | None = None
+    """Whether the rows have several true classes, where that is not to be read from `truth`."""
+
+    @classmethod
+    def of(
+        cls,
+        truth: Codes,
+        predicted: Codes,
+        classes: int,
+        groups: Codes,
+        positive: int | None = None,
+        probabilities: Floats | None = None,
+    ) -> "Predictions":
+        """Rows where either side is -1 are left out. Only with `positive` are there scores of that class."""
+        return cls(
+            names=tuple(name for name in TABLE if positive is not None or not TABLE[name].of_class),
+            weights=((truth >= 0) & (predicted >= 0)).astype(float),
+            groups=groups,
+            truth=truth,
+            predicted=predicted,
+            classes=classes,
+            positive=positive,
+            probabilities=probabilities,
+        )
+
+    def take(self, rows: Codes) -> "Predictions":
+        """Just these rows, which for a small slice is cheaper than a mask."""
+        return replace(
+            self,
+            weights=self.weights[rows],
+            groups=self.groups[rows],
+            truth=self.truth[rows],
+            predicted=self.predicted[rows],
+            probabilities=None if self.probabilities is None else self.probabilities[rows],
+        )
+
+    def signature(self) -> Hashable:
+        cases, state = self.cases(), sha256()
+        for column in (cases.truth, cases.predicted, cases.groups, cases.weights, cases.probabilities):
+            state.update(b"" if column is None else column.tobytes())
+        return self.names, self.positive, self.constant, self.several_true, state.digest()
+
+    def against_rest(self, code: int) -> "Predictions":
+        """The scores of one class, with all the others as negative."""
+        return replace(
+            self,
+            names=PER_CLASS,
+            truth=(self.truth == code).astype(np.int64),
+            predicted=(self.predicted == code).astype(np.int64),
+            classes=2,
+            positive=1,
+            probabilities=None,
+            several_true=len(self.true_classes()) > 1,
+        )
+
+    def true_classes(self) -> Codes:
+        return np.flatnonzero(np.bincount(self.truth[self.used]))
+
+    def cases(self) -> Cases:
+        rows = np.flatnonzero(self.weights)
+        known = None if self.probabilities is None else self.probabilities[rows]
+        return Cases(
+            self.truth[rows],
+            self.predicted[rows],
+            None if known is None or np.isnan(known).any() else known,
+            self.groups[rows],
+            self.weights[rows],
+            self.classes,
+            self.positive,
+            self.constant,
+        )
+
+    def tallies(self) -> dict[str, Tally]:
+        cases = self.cases()
+        several = len(cases.sizes) > 1 if self.several_true is None else self.several_true
+        defined = [name for name in self.names if several or not TABLE[name].compares_classes]
+        tallies = {}
+        for count in dict.fromkeys(TABLE[name].count for name in defined):
+            if counted := count(cases):
+                names = [name for name in defined if TABLE[name].count is count]
+                tallies[count.__name__] = tally_of(counted, names)
+        return tallies
+
+
+def tally_of(counted: Counted, names: list[str]) -> Tally:
+    """The named scores of what was counted."""
+
+    def formula(score: Score) -> Formula:
+        whole = score.denominator
+        return Formula(
+            lambda sums: score.of_sums(counted.read(sums)),
+            score.limits,
+            whole and (lambda sums: whole(counted.read(sums))),
+            None if counted.exact is None else float(score.of_sums(counted.exact)[0]),
+            score.inflated,
+        )
+
+    return Tally(counted.features, counted.unseen, {name: formula(TABLE[name]) for name in names})
