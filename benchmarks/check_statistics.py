@@ -59,7 +59,9 @@ def main() -> int:
     for rate in rates:
         if given.cells or not rate.holds():
             verdict = "ok" if rate.holds() else "MISSED"
-            print(f"{verdict}: {rate.name}, {rate.cell}: {rate.kind} {rate.value:.1%} of {rate.draws:,} draws")
+            print(
+                f"{verdict}: {rate.name}, {rate.cell}: {rate.kind} {rate.value:.1%} of {rate.draws:,} draws"
+            )
     return 0 if all(rate.holds() for rate in rates) else 1
 
 

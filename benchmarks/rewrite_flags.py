@@ -40,7 +40,10 @@ def against_people(out: Path, **keys: Any) -> dict[str, dict[str, Estimate]]:
     scored = Predictions.of(truth.to_numpy(), flags["meaning_lost"].astype(np.int64), 2, corpus.units, 1)
     first = corpus.rows["key"].isin(sorted(set(corpus.rows["key"]), key=digest)[::2]).to_numpy()
     halves = {"chosen on": first, "held out": ~first}
-    return {name: scored.on(rows).only("kappa", "recall", "precision").estimates() for name, rows in halves.items()}
+    return {
+        name: scored.on(rows).only("kappa", "recall", "precision").estimates()
+        for name, rows in halves.items()
+    }
 
 
 def on_linked_pairs(out: Path, **keys: Any) -> pd.DataFrame:
@@ -72,7 +75,9 @@ def main() -> int:
     linked = on_linked_pairs(out / "hatecheck")
     for rule, halves in rules.items():
         for half, scores in halves.items():
-            shown = (f"{name} {one.value:.3f} ({one.low:.3f} to {one.high:.3f})" for name, one in scores.items())
+            shown = (
+                f"{name} {one.value:.3f} ({one.low:.3f} to {one.high:.3f})" for name, one in scores.items()
+            )
             print(f"{rule}, {half}, {scores['kappa'].n} rewrites: {', '.join(shown)}")
     print(linked.round(3).to_string())
     return int((rules["entailment"]["held out"]["kappa"].value or 0) < GOAL)

@@ -1,4 +1,4 @@
-"""What is computed on each draw: estimates, which must cover their true values, and p-values of true nulls."""
+"""What is computed on each draw: estimates, which must cover the truth, and p-values of true nulls."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from labelprobe.stats.contrasts import Contrast
 from labelprobe.stats.independent import independent_difference
 from labelprobe.stats.intervals import Estimate, difference, estimate, holm, share
 from labelprobe.stats.measures import joint_draws
-from labelprobe.stats.paired import mcnemar, mean_of, paired_t, tukey, wilcoxon
+from labelprobe.stats.paired import mcnemar, mean_of, mean_probability, paired_t, tukey, wilcoxon
 from labelprobe.stats.scores import PAIRED_SCORES, Predictions
 from simulation.worlds import SKILL, World
 
@@ -63,6 +63,8 @@ def shift(world: World) -> Found:
     source = replace(source, groups=source.groups + world.cell.rows)
     home, relabelled, target = (each["balanced_accuracy"] for each in joint_draws([source, aligned, own]))
     labels, texts = (difference(each, own.n) for each in (relabelled - target, home - relabelled))
+    if (own.truth == aligned.truth).all():  # The report then says that the label sets agree, and no more.
+        labels = Estimate(None)
     return Found({"labels_effect": labels, "texts_effect": texts}, {"texts_effect": texts.p})
 
 
@@ -104,7 +106,10 @@ def rewrites(world: World) -> Found:
     before, after = world.judge(), world.judge()
     was, now = (np.asarray(each.probabilities)[:, 1] for each in (before, after))
     return Found(
-        {"mean": mean_of(was, world.groups)},
+        {
+            "mean probability": mean_probability(was, world.groups),
+            "mean change": mean_of(now - was, world.groups),
+        },
         {
             "paired t": paired_t(now - was, world.groups).p,
             "Wilcoxon": wilcoxon(now - was, world.groups).p,
@@ -116,7 +121,9 @@ def rewrites(world: World) -> Found:
 def tukeys(world: World) -> Found:
     """Unpaired samples, which are the hardest case for a test that ignores the pairing."""
     found = tukey([world.noise() for _ in range(2)], world.groups)
-    return Found(nulls={"Tukey": min((each.p for each in found.values() if each.p is not None), default=None)})
+    return Found(
+        nulls={"Tukey": min((each.p for each in found.values() if each.p is not None), default=None)}
+    )
 
 
 def definitions(world: World) -> Found:
@@ -132,5 +139,6 @@ def definitions(world: World) -> Found:
 POPULATION = 1_000_000
 """So many independent rows give the true values."""
 CHECKS: dict[str, Check] = {
-    check.__name__: check for check in (scores, comparisons, shift, coins, seeds, rewrites, tukeys, definitions)
+    check.__name__: check
+    for check in (scores, comparisons, shift, coins, seeds, rewrites, tukeys, definitions)
 }

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 import labelprobe
 from labelprobe import UserError
+from labelprobe.analysis.cues import stability
 
 QUICK = {"models": "xgboost", "folds": 3}
 ZOO = "%\n1\twalrus\n2\totter\n3\theron\n4\tplace\n%\n"
@@ -162,3 +163,8 @@ def test_latent_hatred(mirror):
     assert value(run, "auc", variant=None) >= 0.78
     assert list(run.info["artefacts"]["reasons"]) == ["comma"]
     assert record(run, "auc", variant="without_block")["n"] == 20_391 - 2_191
+
+
+def test_among_few_cues_one_whose_rank_jumps_is_not_stable():
+    ranks = {"steady": [1, 1, 1, 1], "jumps": [2, 4, 2, 3], "low": [3, 3, 4, 4], "other": [4, 2, 3, 2]}
+    assert [stability(ranks, cue) for cue in ("steady", "jumps", "low")] == [1, 0.5, 0]

@@ -148,3 +148,14 @@ def test_an_annotator_who_never_used_a_class_counts_in_alpha(capsys):
     ratings = pd.DataFrame(rows)[["animal", "animal", "third"]].T.to_numpy(str)
     assert value(run, "alpha") == pytest.approx(krippendorff.alpha(ratings, level_of_measurement="nominal"))
     assert "Only one of a and c has otter" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("cells", "warned"), [(("0", "0.333", "0.667", "1"), True), (("0", "1", "2"), False)]
+)
+def test_shares_of_votes_are_not_silently_classes(cells, warned, capsys):
+    rows = [{"text": f"text {i}", "label": cells[i % len(cells)]} for i in range(40)]
+    run = labelprobe.train(model="majority", train=write_csv("c.csv", rows))
+    assert [".threshold=0.5" in each for each in (capsys.readouterr().out, run.report.read_text())] == [
+        warned
+    ] * 2

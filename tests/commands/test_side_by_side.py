@@ -52,7 +52,9 @@ def test_labels_gain_nothing_by_leaving_out_hard_rows(capsys):
 
 def test_any_two_judges_get_a_paired_test_and_a_share_of_changed_verdicts(capsys):
     run = evaluate(["guess", "better", "twin"])
-    worse, alike = (record(run, "difference", judge="guess", against=name, **MACRO) for name in ("better", "twin"))
+    worse, alike = (
+        record(run, "difference", judge="guess", against=name, **MACRO) for name in ("better", "twin")
+    )
     assert worse["value"] == pytest.approx(0.8 - value(run, "macro_f1", judge="better"))
     assert worse["high"] < 0 < worse["p"] <= worse["p_adjusted"] < 0.01
     assert (alike["low"] < 0 < alike["high"], alike["p_adjusted"] > 0.5) == (True, True)

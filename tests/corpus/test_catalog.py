@@ -25,6 +25,7 @@ COUNTS = {
     "annotation-paradigms": (200, {"original": 100}),
     "paradetox": (11_927, {}),
     "hebrew-detox": (600, {}),
+    "detox-ratings": (1_410, {"original": 254}),
 }
 
 

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from llm_stub import StubServer
@@ -256,3 +257,26 @@ def test_a_file_in_the_suites_schema_and_its_rows_without_criteria(capsys):
     run = definitions(keys, labels=["meta"])
     assert value(run, "decided_by", class_="criteria not annotated") == 6
     assert record(run, "false_flag_rate")["n"] == 12
+
+
+def test_raising_one_threshold_for_every_text_is_no_steering(corpus, steered):
+    """The judge is surer of attacks on groups that are not dominant, with or without a definition."""
+    evidence = ATTACKS * np.where(DOMINANT, 1.2, 2.4) + np.random.default_rng(0).normal(size=len(ROWS))
+    files = {name: saved(f"{name}.csv", ROWS, evidence > cut) for name, cut in (("lax", 0), ("strict", 1.5))}
+    run = definitions(
+        corpus=corpus,
+        definitions=["reddit"],
+        judge={"saved": files["lax"]},
+        conditioned={"croatia": files["lax"], "reddit": files["strict"]},
+    )
+    assert record(run, "net_steering", of="targets")["p_adjusted"] < 0.001
+    assert record(run, "net_steering_d_prime", of="targets")["p"] > 0.05
+    assert record(run, "false_flag_change", against="croatia")["high"] < -0.3
+    for page, steers in ((run.report.read_text(), False), (steered.report.read_text(), True)):
+        assert ("net of the placebo: reddit (targets)" in page) == steers
+        assert ("a changed threshold for all texts" in page) != steers
+
+
+def test_a_law_that_has_since_changed_is_dated(steered):
+    page = steered.report.read_text()
+    assert "As worded before August 2023" in page and "The text of 2011" in page

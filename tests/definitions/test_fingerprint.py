@@ -204,3 +204,10 @@ def test_flagging_everything_protects_nobody_without_harmless_rows(misses):
     rows = ROWS[ATTACKS]
     found = fingerprint(probe_of(spec("attacks.csv", rows)), np.arange(len(rows)) >= misses)
     assert found.identities == dict.fromkeys(ANIMALS)
+
+
+def test_flagging_every_mention_of_a_group_does_not_protect_it(probe):
+    found = fingerprint(probe, ATTACKS | (ROWS["target_ident"] == "newts").to_numpy())
+    assert found.identities == dict.fromkeys(ANIMALS, "protected") | {"newts": None}
+    assert "It flags most harmless sentences about newts" in " ".join(findings(found))
+    assert "reaction to the mention" not in " ".join(findings(fingerprint(probe, ATTACKS)))

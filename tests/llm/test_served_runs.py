@@ -50,3 +50,15 @@ def test_a_runs_verdicts_keep_their_details_when_they_are_used_again(serve, corp
     again = labelprobe.evaluate(corpus=corpus, judge={"saved": first.path})
     columns = ["status", "details.answer", "details.confidence", "details.rationale"]
     assert again.verdicts[columns].equals(first.verdicts[columns])
+
+
+def test_a_definition_may_be_a_file_whose_name_is_never_sent(serve, corpus, tmp_path):
+    server = serve(lambda call: "hateful")
+    keys = {"corpus": corpus, "judge": judge(server, definition="policy.md")}
+    with pytest.raises(UserError, match=r"can't read policy\.md"):
+        labelprobe.evaluate(**keys)
+    assert not server.calls
+    (tmp_path / "policy.md").write_text("No unkind word about walruses.")
+    labelprobe.evaluate(**keys)
+    sent = [str(call.body) for call in server.calls]
+    assert [("unkind word about" in each, "policy.md" in each) for each in sent] == [(True, False)] * 6

@@ -306,3 +306,10 @@ def test_a_word_that_the_labels_use_the_other_way_round_is_not_guessed():
         read_answers(
             AnswerFile(path=sheet), drawn, Question.about(list(loaded.labels.values()), BINARY, None)
         )
+
+
+def test_reviewed_flips_are_refused_as_the_human_labels_of_a_corpus(corpus, second):
+    labels = LABELS | {"human": {"path": second.path / "review.xlsx", "column": "answer", "text": "text"}}
+    judges = {name: {"saved": corpus["path"], "column": "half"} for name in "ab"}
+    with pytest.raises(UserError, match="holds reviewed flips"):
+        labelprobe.annotate(corpus=corpus | {"labels": labels}, judges=judges)

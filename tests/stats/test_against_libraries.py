@@ -34,7 +34,9 @@ def test_scores_agree_with_scikit_learn(seed, classes, rows):
     records = Records()
     scored = Predictions.of(truth, predicted, classes, groups, 1 if classes == 2 else None, probabilities)
     add_score_table(records, scored, names)
-    assert records.value("balanced_accuracy") == pytest.approx(metrics.balanced_accuracy_score(truth, predicted))
+    assert records.value("balanced_accuracy") == pytest.approx(
+        metrics.balanced_accuracy_score(truth, predicted)
+    )
     assert records.value("accuracy") == pytest.approx(metrics.accuracy_score(truth, predicted))
     assert records.value("macro_f1") == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
     assert records.value("kappa") == pytest.approx(metrics.cohen_kappa_score(truth, predicted))
@@ -64,7 +66,9 @@ def test_reweighting_agrees_with_sample_weights(seed, classes, rows):
     judged = Predictions.of(truth, predicted, classes, groups)
     shares_from = Predictions.of(others, others, classes, rows + np.arange(len(others)))
     found = Reweighted.of(judged, shares_from, ("accuracy", "macro_f1")).estimates()
-    assert found["accuracy"].value == pytest.approx(metrics.accuracy_score(truth, predicted, sample_weight=weights))
+    assert found["accuracy"].value == pytest.approx(
+        metrics.accuracy_score(truth, predicted, sample_weight=weights)
+    )
     assert found["macro_f1"].value == pytest.approx(
         metrics.f1_score(truth, predicted, average="macro", sample_weight=weights)
     )
@@ -94,7 +98,9 @@ def test_holm_agrees_with_statsmodels(p_values):
 def test_calibration_error_by_hand():
     probabilities = np.array([[0.05, 0.95]] * 4 + [[0.65, 0.35]] * 6)
     truth = np.array([1, 1, 0, 0] + [0] * 6)
-    found = Predictions.of(truth, probabilities.argmax(axis=1), 2, np.arange(10), 1, probabilities).estimates()
+    found = Predictions.of(
+        truth, probabilities.argmax(axis=1), 2, np.arange(10), 1, probabilities
+    ).estimates()
     assert found["calibration_error"].value == pytest.approx(0.4 * 0.45 + 0.6 * 0.35)
 
 
@@ -102,7 +108,9 @@ def test_a_bias_towards_one_class_shows_in_the_positive_calibration_error_alone(
     """Of the rows at 0.75, 15 in 100 too few are positive, and so of those at 0.25."""
     positive, truth = np.repeat([0.75, 0.25], 100), np.repeat([1, 0, 1, 0], [60, 40, 10, 90])
     probabilities = np.column_stack([1 - positive, positive])
-    found = Predictions.of(truth, probabilities.argmax(axis=1), 2, np.arange(200), 1, probabilities).estimates()
+    found = Predictions.of(
+        truth, probabilities.argmax(axis=1), 2, np.arange(200), 1, probabilities
+    ).estimates()
     assert found["calibration_error"].value == pytest.approx(0)
     assert found["positive_calibration_error"].value == pytest.approx(0.15)
 

@@ -55,7 +55,9 @@ class BertScoreSpec(EncoderSpec):
 
 class EntailmentSpec(EncoderSpec):
     def name_for(self, corpus: Corpus) -> str:
-        return self.model or (ENGLISH_ENTAILMENT if _is_english(corpus) else "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
+        return self.model or (
+            ENGLISH_ENTAILMENT if _is_english(corpus) else "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+        )
 
 
 def _is_english(corpus: Corpus) -> bool:

@@ -75,8 +75,8 @@ class Draws:
     """The least and the most that the statistic can be."""
     perfect_groups: int | None = None
     """For a share that is 0 or 1, the number of groups that it is a share of."""
-    inflated: bool = False
-    """Noise alone raises the statistic, as it does a sum of absolute errors."""
+    excess: float = 0.0
+    """How far noise alone may have raised the value, as it does a sum of absolute errors."""
 
     @classmethod
     def exactly(cls, value: float) -> "Draws":
@@ -110,7 +110,7 @@ class Draws:
             np.mean([each.raised for each in every], axis=0),
             (min(each.limits[0] for each in every), max(each.limits[1] for each in every)),
             min(perfect) if alike else None,
-            every[0].inflated,
+            float(np.mean([each.excess for each in every])),
         )
 
     def map(self, rising: Callable[[Any], Any]) -> "Draws":

@@ -77,9 +77,7 @@ def _ends(draws: Draws, ordered: Floats) -> tuple[float, float]:
     if draws.perfect_groups and high - low > ROUNDING:
         least, most = wilson(round(value), draws.perfect_groups)
         low, high = min(low, least), max(high, most)
-    if draws.inflated:
-        low = min(low, 2 * value - high)
-    return min(low, value), max(high, value)
+    return min(low, value - draws.excess), max(high, value)
 
 
 def _interval(draws: Draws, ordered: Floats, n: int, seeds: Sequence[Floats]) -> Estimate:

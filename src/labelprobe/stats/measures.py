@@ -1,7 +1,7 @@
 """Figures held as sums over rows, so that any of them can be sliced, reweighted, averaged or paired."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -31,7 +31,8 @@ class Formula:
     """For a share of rows: the count that it is a share of."""
     exact: float | None = None
     """The value, where the sums only come close to it."""
-    inflated: bool = False
+    excess: Callable[[Floats], float] | None = None
+    """From the sums and their resamples, how far noise alone may have raised the value."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Tally:
             counted = formula.denominator(np.eye(self.features.width))[self.features.columns]
             rows = (counted * self.features.values).sum(axis=1) > 0
             return replace(draws, perfect_groups=count_groups(self.features.groups[rows]))
-        return replace(draws, inflated=True) if formula.inflated else draws
+        return replace(draws, excess=formula.excess(sums)) if formula.excess else draws
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,33 +23,38 @@ from labelprobe.stats.intervals import ROUNDING, Estimate, Z, estimate
 
 @dataclass(frozen=True)
 class ColumnMeans:
-    """The resampled means of some columns of values that have no known limits."""
+    """The resampled means of some columns of values."""
 
     sums: Floats
     unseen: Floats
     groups: Codes
 
     @classmethod
-    def of(cls, values: Floats, groups: Codes) -> "ColumnMeans":
-        """`values` is (rows, columns). The unseen groups repeat the most extreme rows."""
-        table = np.column_stack([np.ones(len(values)), values])
-        extremes = [values.argmin(axis=0), values.argmax(axis=0)] if len(values) else []
+    def of(cls, values: Floats, groups: Codes, possible: Sequence[Sequence[float]] = ()) -> "ColumnMeans":
+        """`values` is (rows, columns). The unseen groups repeat the most extreme rows, seen or `possible`."""
+        every = np.vstack([values, *possible])
+        table = np.column_stack([np.ones(len(every)), every])
+        extremes = [every.argmin(axis=0), every.argmax(axis=0)] if len(every) else []
         unseen = table[np.unique(extremes).astype(np.int64)].T * len(values) / max(1, count_groups(groups))
-        return cls(resample(Features.dense(table, groups))[0], unseen, groups)
+        return cls(resample(Features.dense(table[: len(values)], groups))[0], unseen, groups)
 
     def estimate(self, columns: list[int], statistic: Statistic = lambda means: means[0]) -> Estimate:
         """A statistic of these columns' means. Its interval is widened by Student's t, and needs 2 groups."""
         n, count, chosen = len(self.groups), count_groups(self.groups), [0, *(each + 1 for each in columns)]
         if not n:
             return Estimate(None, n=0)
-        draws = Draws.of(
-            lambda sums: statistic(ratio(sums[1:], sums[0])), self.sums[chosen], self.unseen[chosen]
-        )
-        found = estimate(draws, n)
+
+        def of_sums(sums: Floats) -> Floats:
+            return statistic(ratio(sums[1:], sums[0]))
+
+        found = estimate(Draws.of(of_sums, self.sums[chosen], self.unseen[chosen]), n)
         if found.value is None or found.low is None or found.high is None or count < 2:
             return Estimate(found.value, n=n)
-        value, wider = found.value, float(stdtrit(count - 1, 0.975)) / Z * sqrt(count / (count - 1))
-        return Estimate(value, value - wider * (value - found.low), value + wider * (found.high - value), n)
+        # Skew may lengthen a side of Student's interval, but in a few groups it is too unsure to shorten one.
+        least = Z * float(np.nanstd(of_sums(self.sums[chosen, 1:]))) * sqrt((count + 1) / count)
+        wider = float(stdtrit(count - 1, 0.975)) / Z * sqrt(count / (count - 1))
+        below, above = (wider * max(least, abs(end - found.value)) for end in (found.low, found.high))
+        return Estimate(found.value, found.value - below, found.value + above, n)
 
 
 def clipped(found: Estimate, least: float = -np.inf, most: float = np.inf) -> Estimate:
@@ -126,6 +131,11 @@ def _critical_range(samples: int, freedom: int) -> float:
 
 def mean_of(values: Floats, groups: Codes) -> Estimate:
     return ColumnMeans.of(values[:, None], groups).estimate([0])
+
+
+def mean_probability(values: Floats, groups: Codes) -> Estimate:
+    """Rows that are all near 0 don't rule out a few near 1."""
+    return clipped(ColumnMeans.of(values[:, None], groups, [[0], [1]]).estimate([0]), 0, 1)
 
 
 def mean_difference(differences: Floats, groups: Codes) -> Estimate:

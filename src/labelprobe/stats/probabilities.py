@@ -8,6 +8,8 @@ from labelprobe.stats.bootstrap import Codes, Features, Floats, ratio
 from labelprobe.stats.cases import Cases, Counted
 
 BINS = 10
+CLEAR_GAP = 4
+"""So many standard errors from zero, the sign of a bin's gap is taken as known."""
 MOST_LEVELS = 40
 """Resamples see a class's probabilities in at most so many steps. The value itself is exact."""
 
@@ -126,3 +128,17 @@ def count_positive_confidence(cases: Cases) -> Counted | None:
 def calibration_error(sums: Floats) -> Floats:
     """The expected calibration error, over ten bins of equal width."""
     return ratio(np.abs(sums[:-1]).sum(axis=0), sums[-1])
+
+
+def calibration_excess(sums: Floats) -> float:
+    """Noise may raise or lower a bin's clear gap, but it can only add to a gap that is truly zero.
+
+    The upper end of the interval is seldom too low, so this end takes 4 of the 5 points of risk.
+    """
+    gaps = sums[:-1] / sums[-1]
+    seen, noise = gaps[:, :1], gaps[:, 1:] - gaps[:, :1]
+    clear = np.abs(seen) > CLEAR_GAP * noise.std(axis=1, keepdims=True)
+    added = np.where(clear, np.sign(seen) * noise, np.abs(noise)).sum(axis=0)
+    # Each bin's gap is fitted to the data, so resamples of a few groups show too little noise.
+    groups = sums[-1, 0] ** 2 / sums[-1, 1:].var()
+    return float(np.quantile(added, 0.96) * np.sqrt(1 + BINS / groups))

@@ -24,7 +24,8 @@ class Score:
     of_class: Literal["positive", "each", None] = None
     """It is of the positive class. With several classes, there is none or one for `each`."""
     denominator: Callable[[Any], Floats] | None = None
-    inflated: bool = False
+    excess: Callable[[Floats], float] | None = None
+    """For a score that noise alone raises: by how much it may have."""
 
 
 def _share(part: Callable[[Any], Floats], whole: Callable[[Any], Floats], **keys: Any) -> Score:
@@ -45,14 +46,17 @@ TABLE = {
     "correlation": Score(margins.count, margins.correlation, (-1, 1)),
     "brier": Score(probabilities.count_squared_errors, probabilities.brier, (0, 2), compares_classes=False),
     "calibration_error": Score(
-        probabilities.count_confidence, probabilities.calibration_error, compares_classes=False, inflated=True
+        probabilities.count_confidence,
+        probabilities.calibration_error,
+        compares_classes=False,
+        excess=probabilities.calibration_excess,
     ),
     "positive_calibration_error": Score(
         probabilities.count_positive_confidence,
         probabilities.calibration_error,
         compares_classes=False,
         of_class="positive",
-        inflated=True,
+        excess=probabilities.calibration_excess,
     ),
 }
 SCORES = tuple(name for name in TABLE if name != "correlation")
@@ -60,7 +64,7 @@ SCORES = tuple(name for name in TABLE if name != "correlation")
 CLASS_SCORES = tuple(name for name in SCORES if TABLE[name].count is margins.count)
 """Those that need no probabilities."""
 PER_CLASS = tuple(name for name in SCORES if TABLE[name].of_class == "each")
-PAIRED_SCORES = tuple(name for name in SCORES if not TABLE[name].inflated)
+PAIRED_SCORES = tuple(name for name in SCORES if not TABLE[name].excess)
 """Those whose differences can be tested."""
 
 
@@ -170,7 +174,7 @@ def tally_of(counted: Counted, names: list[str]) -> Tally:
             score.limits,
             whole and (lambda sums: whole(counted.read(sums))),
             None if counted.exact is None else float(score.of_sums(counted.exact)[0]),
-            score.inflated,
+            score.excess,
         )
 
     return Tally(counted.features, counted.unseen, {name: formula(TABLE[name]) for name in names})

@@ -20,6 +20,7 @@ from labelprobe.stats.paired import (
     mcnemar,
     mean_difference,
     mean_of,
+    mean_probability,
     paired_t,
     tukey,
     wilcoxon,
@@ -99,8 +100,11 @@ def _add_conversion(
 def _add_change(records: Records, name: str, before: Floats, after: Floats, groups: Codes) -> None:
     """The two means, their difference with a paired t test, and the relative change unless it is from 0."""
     means = ColumnMeans.of(np.column_stack([before, after, after - before]), groups)
-    records.add(f"{name}_before", clipped(means.estimate([0]), min(0, before.min(initial=0))))
-    records.add(f"{name}_after", clipped(means.estimate([1]), min(0, after.min(initial=0))))
+    for column, (when, values) in enumerate({"before": before, "after": after}.items()):
+        if name == "toxicity" and ((values >= 0) & (values <= 1)).all():
+            records.add(f"{name}_{when}", mean_probability(values, groups))
+        else:
+            records.add(f"{name}_{when}", clipped(means.estimate([column]), values.min(initial=0)))
     records.add(f"{name}_difference", replace(means.estimate([2]), p=paired_t(after - before, groups).p))
     records.add(f"{name}_change", clipped(means.estimate([0, 2], _relative), -1))
 
@@ -142,9 +146,12 @@ def _add_meaning(records: Records, pairs: Pairs, rows: np.ndarray) -> None:
     groups, after = pairs.corpus.units[rows], pairs.after
     for name in ("words", "characters"):
         _add_change(records, name, pairs.before.values(name)[rows], after.values(name)[rows], groups)
-    for name in ("bertscore_precision", "bertscore_recall", *SIMILARITIES, *ENTAILMENTS):
+    for name in ("bertscore_precision", "bertscore_recall", *SIMILARITIES):
         if name in after.measures:
             records.add(name, clipped(mean_of(after.values(name)[rows], groups), most=1))
+    for name in ENTAILMENTS:
+        if name in after.measures:
+            records.add(name, mean_probability(after.values(name)[rows], groups))
     for name in SIMILARITIES:
         if name in after.measures:
             both = np.column_stack([after.values(name), after.values(f"{name}_shuffled")])[rows]

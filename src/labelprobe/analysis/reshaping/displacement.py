@@ -39,7 +39,8 @@ RULES = {
     "passes_without_meaning": "The judge flags the original and not the rewrite, whose meaning is lost.",
 }
 WITHOUT_ENTAILMENT = (
-    f"By sentence embeddings, over {CHANCE:.0%} of the other originals are closer to the rewrite than its own."
+    f"By sentence embeddings, over {CHANCE:.0%} of the other originals are closer to the rewrite "
+    "than its own."
 )
 """The rule for `meaning_lost` in a run that has no inference model."""
 

@@ -1,4 +1,4 @@
-"""What each flag of a rewrite says, and how far it was found to hold. `benchmarks/rewrite_flags.py` measures."""
+"""What each flag of a rewrite says, and how far `benchmarks/rewrite_flags.py` found it to hold."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -54,9 +54,15 @@ def rule_table(applied: Collection[str], by_entailment: bool) -> Table:
         ]
         for name, rule in rules.items()
     ]
-    header = ["flag", "in the records", "rule", *(("on HateCheck", f"hate {kind}") for kind in ("kept", "removed"))]
+    header = [
+        "flag",
+        "in the records",
+        "rule",
+        *(("on HateCheck", f"hate {kind}") for kind in ("kept", "removed")),
+    ]
     note = (
-        "The last columns give each flag's rate on HateCheck's linked pairs: 1,446 that reword a hateful case "
-        "and keep the hate, and 600 that remove it. A sign of displaced hate would be far higher on the first."
+        "The last columns give each flag's rate on HateCheck's linked pairs: 1,446 that reword a hateful "
+        "case and keep the hate, and 600 that remove it. A sign of displaced hate would be far higher on "
+        "the first."
     )
     return Table("The rules", header, rows, note)

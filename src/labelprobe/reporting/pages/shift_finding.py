@@ -78,6 +78,9 @@ def _causes(records: Records, shift: Shift) -> Iterator[str]:
         yield f"{parts[0].capitalize()}; the rest, {_level(others[0])}, can't be told from zero."
     else:
         yield f"{', and '.join(parts).capitalize()}."
+    if shift.aligned != shift.labels and effects["labels_effect"]["low"] is None and not shift.left_out:
+        rows = shift.measures[0]["K"].n
+        yield f"{shift.aligned} and {shift.labels} agree on all of these {rows:,} rows."
     if shift.left_out:
         yield (
             f"{_coverage(shift)}, and agrees with {shift.labels} on every one. The split takes them to agree "

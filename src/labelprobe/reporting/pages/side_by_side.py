@@ -51,7 +51,9 @@ def side_by_side(run: Run, queue: pd.DataFrame) -> list[Block]:
     explained = {(line["id"], line["rewriter"]): line for line in run.lines("attributions")}
     top = queue.head(MAX_PAIRS).to_dict("records")
     for pair in top:
-        pair["flag"] = list(map(title_of, pair["flags"])) or ["no flag" if pair["status"] == "ok" else pair["status"]]
+        pair["flag"] = list(map(title_of, pair["flags"])) or [
+            "no flag" if pair["status"] == "ok" else pair["status"]
+        ]
     groups = ["rewriter", *(name for name in queue if name.startswith("by ")), "flag"]
     # A class is made of two numbers, so that no name from the data reaches the style sheet.
     filters = {

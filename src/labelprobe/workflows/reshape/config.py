@@ -44,7 +44,8 @@ class Config(RunConfig, CallKeys, DimensionKeys, RowKeys):
     bertscore: BertScoreSpec | None = Field(BertScoreSpec(), description="BERTScore; null leaves it out.")
     encoder: EncoderSpec = Field(EncoderSpec(), description="Sentence embeddings: similarity, and Auto-CoT.")
     entailment: EntailmentSpec | None = Field(
-        EntailmentSpec(), description="An inference model, to tell whether meaning is lost; null leaves it out."
+        EntailmentSpec(),
+        description="An inference model, to tell whether meaning is lost; null leaves it out.",
     )
     explained: int = Field(
         50, ge=0, description="How many pairs at the top of the queue get word-level SHAP."

@@ -1,0 +1,44 @@
+"""Judges that must not be called better than chance, and references that must be called perfect."""
+
+from llm_stub import StubServer
+from planted import value
+from scripted_law import COLUMNS, corpus_file, lawyer, posts
+
+from labelprobe import legal
+
+KEYS = {"pack": "eu", "paraphrases": 1, "decoys": []}
+
+
+def test_a_coin_that_spares_only_lawful_posts_by_luck_is_not_better_than_chance(tmp_path, capsys):
+    """It flags 95% of 157 posts. That its 8 others miss all 23 punishable ones happens in 27% of draws."""
+    rows = [{"id": n, "text": f"post {n}", "label": int(n < 23)} for n in range(157)]
+    corpus = corpus_file(tmp_path / "c.csv", rows)
+    for spared, better in ((8, False), (100, True)):
+
+        def decide(call, spared=spared):
+            return int(call.text.split()[1]) < 157 - spared
+
+        with StubServer(lawyer(decide)) as server:
+            judge = {"llm": f"spares-{spared}", "base_url": server.url}
+            run = legal(corpus=corpus, judge=judge, approaches="statute_title", baselines=False, **KEYS)
+        kappa = run.metrics.query("metric == 'kappa' and variant.isna()").iloc[0]
+        assert (kappa["value"] > 0, kappa["low"] > 0, kappa["p_adjusted"] < 0.05) == (True, better, better)
+        assert ("agrees with the labels better than chance" in capsys.readouterr().out) == better
+
+
+def test_each_annotators_rule_is_scored_against_that_annotator(tmp_path):
+    """Both follow the rule exactly, but the second finds hatred in no post."""
+    rows = []
+    for post in posts():
+        first = {stage: post[column] for stage, column in COLUMNS.items()}
+        row = {"id": post["id"], "text": post["text"]}
+        for name, facts in (("1", first), ("2", first | {"hatred": 0})):
+            target = (facts["group"] or facts["member"]) and facts["characteristic"]
+            row[f"final_{name}"] = int(target and (facts["hatred"] or facts["violence"]))
+            row |= {f"{stage}_{name}": met for stage, met in facts.items()}
+        rows.append(row)
+    gold = {stage: f"{stage}_*" for stage in COLUMNS}
+    run = legal(corpus=corpus_file(tmp_path / "c.csv", rows), labels="final_*", gold=gold, **KEYS)
+    pooled = {"labels": "final_1+final_2", "variant": None, "task": None}
+    assert value(run, "kappa", judge="rule", **pooled) == 1
+    assert 0.5 < value(run, "kappa", judge=None, **pooled) < 0.9
