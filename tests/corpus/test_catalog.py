@@ -25,7 +25,7 @@ COUNTS = {
     "annotation-paradigms": (200, {"original": 100}),
     "paradetox": (11_927, {}),
     "hebrew-detox": (600, {}),
-    "detox-ratings": (1_410, {"original": 254}),
+    "detox-ratings": (1_410, {}),
 }
 
 
@@ -43,6 +43,7 @@ def test_published_counts(mirror, name):
 
 
 def test_what_trips_a_loader(mirror):
+    assert public("detox-ratings").label_set().values.value_counts().to_dict() == {"kept": 1_132, "lost": 254}
     assert public("olid").rows["split"].value_counts().tolist() == [13_240, 860]
     assert public("davidson").rows["text"].str.contains("\n").sum() == 917
     assert public("hebrew-twitter").dropped == {"blank label": 113, "blank text": 2}
