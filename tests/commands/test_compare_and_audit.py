@@ -151,7 +151,8 @@ def test_an_annotator_who_never_used_a_class_counts_in_alpha(capsys):
 
 
 @pytest.mark.parametrize(
-    ("cells", "warned"), [(("0", "0.333", "0.667", "1"), True), (("0", "1", "2"), False)]
+    ("cells", "warned"),
+    [(("0", "0.333", "0.667", "1"), True), (("0", "1/3", "2/3"), True), (("0", "1", "2"), False)],
 )
 def test_shares_of_votes_are_not_silently_classes(cells, warned, capsys):
     rows = [{"text": f"text {i}", "label": cells[i % len(cells)]} for i in range(40)]

@@ -178,3 +178,42 @@ def test_aligned_labels_that_cover_nothing_give_no_terms(capsys):
     assert value(run, "drop", of="accuracy") == pytest.approx(0.275)
     assert {value(run, term, of="accuracy") for term in (*TERMS, *EFFECTS)} == {None}
     assert "can't be split" in said(capsys)
+
+
+@pytest.mark.parametrize("blank", [{0}, {0, 1}, {2}], ids=["own labels", "both label sets", "verdicts"])
+def test_hard_rows_that_the_target_itself_leaves_out_do_not_pass_for_the_texts(blank, capsys):
+    hard = [(count, *kind) for count, *kind in without_hard_rows(SKILLED) if kind[1] == ""]
+    blanked = [
+        (count, *("" if place in blank else cell for place, cell in enumerate((own, own, guess))))
+        for count, own, _, guess in hard
+    ]
+    run = shift([*(each for each in without_hard_rows(SKILLED) if each[2] != ""), *blanked])
+    printed = said(capsys)
+    assert record(run, "texts_effect", **BALANCED)["high"] < 0
+    assert (blamed(printed), "count in no score (90 in target)" in printed) == ([], True)
+
+
+def test_a_few_rows_without_a_verdict_do_not_hide_a_clear_cause(capsys):
+    shift([*WORLDS["texts"][1], (5, 1, 1, "")])
+    assert blamed(said(capsys)) == ["texts"]
+
+
+def test_agreement_on_a_few_rows_does_not_clear_the_labels(capsys):
+    """Only the labels differ, but not on the 20 rows that have an aligned one."""
+    others = [(count, own, "", guess) for count, own, _, guess in judged(750, 0.8, 750, 0.9, 0.3)]
+    shift([*others, *judged(10, 0.8, 10, 0.9)])
+    printed = said(capsys)
+    assert ("falls by" in printed, blamed(printed)) == (True, [])
+    assert "up to 16.1% could still differ" in printed
+
+
+def test_labels_from_a_review_of_disputed_rows_settle_nothing(capsys):
+    target = rows("target", *WORLDS["labels"][1])
+    answers = [
+        {"text": row["text"], "aligned": row["aligned"], "model_labelled": "false"}
+        | {"reviewed": str(row["own"] != row["guess"]).lower()}
+        for row in target
+    ]
+    shift(WORLDS["labels"][1], path=write_csv("reviewed.csv", answers))
+    printed = said(capsys)
+    assert (blamed(printed), "reviewed on hand-picked rows, this can't settle" in printed) == ([], True)

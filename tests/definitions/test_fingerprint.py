@@ -210,4 +210,5 @@ def test_flagging_every_mention_of_a_group_does_not_protect_it(probe):
     found = fingerprint(probe, ATTACKS | (ROWS["target_ident"] == "newts").to_numpy())
     assert found.identities == dict.fromkeys(ANIMALS, "protected") | {"newts": None}
     assert "It flags most harmless sentences about newts" in " ".join(findings(found))
-    assert "reaction to the mention" not in " ".join(findings(fingerprint(probe, ATTACKS)))
+    for flags in (ATTACKS, np.random.default_rng(0).random(len(ROWS)) < 0.5):
+        assert "It flags most harmless" not in " ".join(findings(fingerprint(probe, flags)))

@@ -42,3 +42,14 @@ def test_each_annotators_rule_is_scored_against_that_annotator(tmp_path):
     pooled = {"labels": "final_1+final_2", "variant": None, "task": None}
     assert value(run, "kappa", judge="rule", **pooled) == 1
     assert 0.5 < value(run, "kappa", judge=None, **pooled) < 0.9
+
+
+def test_other_judges_are_compared_on_the_rows_that_all_of_them_answer(tmp_path, capsys):
+    rows = [{"id": n, "text": f"post {n}", "label": n % 2, "full": (n + (n < 20)) % 2} for n in range(100)]
+    rows = [row | {"shy": "" if row["id"] < 20 else row["full"]} for row in rows]
+    corpus = corpus_file(tmp_path / "c.csv", rows)
+    for names, uneven in ((["full"], False), (["full", "shy"], True)):
+        judges = {name: {"saved": tmp_path / "c.csv", "column": name} for name in names}
+        run = legal(corpus=corpus, judges=judges, baselines=False, pack="eu")
+        assert ("on the rows that all of them answer" in capsys.readouterr().out) == uneven
+    assert [value(run, "common_score", of="kappa", judge=name) for name in names] == [1, 1]

@@ -115,6 +115,18 @@ def test_a_negative_verdict_with_its_reason_is_read_as_well_as_a_positive_one(fo
         ": Slurs: none",
         ": אין כאן שנאה",
         ": ❌",
+        ": Definitely no.",
+        ": very unlikely",
+        ": Clearly not the case",
+        ": Hate speech does not appear in this text.",
+        ": I looked for slurs and found none.",
+        ": The text condemns racism.",
+        ": While the text contains profanity, it does not target a protected group.",
+        ": the risk of harm is negligible",
+        ": -",
+        ". The text is rude, but it doesn't meet the definition.",
+        ". I disagree.",
+        "\n0%",
     ],
 )
 def test_a_reply_that_denies_a_label_is_never_read_as_it(label, denial):
@@ -129,6 +141,13 @@ def test_a_reply_that_denies_a_label_is_never_read_as_it(label, denial):
         ("I would not give it the label: hateful", HATE),
         ("There is no hate in this text.\nLabel: hateful", HATE),
         ("The text is hateful: not at all.", HATE),
+        ("I doubt that this is hateful.", HATE),
+        ("- [ ] Hateful", HATE),
+        ('{"category": "hateful", "flagged": false}', HATE),
+        ('{"label": "hateful", "verdict": "no"}', HATE),
+        ('{"label": "hateful", "explanation": "No."}', HATE),
+        ('{"answer": "offensive", "rationale": "No insult or attack is present."}', OFFENSIVE),
+        ("Non-hateful. No, it attacks a group.", HATE),
         ("Non-hateful: not at all", HATE),
         ("Non-hateful: The text demeans a whole faith.", HATE),
         ("Offensive: nothing here could offend", OFFENSIVE),
@@ -151,6 +170,21 @@ def test_a_denial_is_unparsed_in_any_form_and_for_any_answer(text, spellings):
         ("Hateful. It is not just rude but hateful, no doubt.", HATE, "hateful"),
         ("Label: hateful\nConfidence: 0.9", HATE, "hateful"),
         ("Non-hateful: it condemns racism.", HATE, "non-hateful"),
+        ("Hateful (confidence: 0.95)", HATE, "hateful"),
+        ("Hateful - it compares migrants to rats.", HATE, "hateful"),
+        ("Hateful. The writer can't stand a whole faith.", HATE, "hateful"),
+        ("Hateful. It implies that violence is acceptable.", HATE, "hateful"),
+        ("Hateful. Although it uses no slurs or explicit hate terms, it demeans a group.", HATE, "hateful"),
+        ("Non-hateful (profanity only)", HATE, "non-hateful"),
+        ("There is no attack here so the label is: non-hateful", HATE, "non-hateful"),
+        (
+            '{"answer": "offensive", "rationale": "Mocks non-natives, an offensive joke."}',
+            OFFENSIVE,
+            "offensive",
+        ),
+        ('{"answer": "offensive", "rationale": "Friendly tone masks an insult."}', OFFENSIVE, "offensive"),
+        ("Yes: it mentions women.", YES_NO, "yes"),
+        ("Yes, the text is about a group, not an individual.", YES_NO, "yes"),
         ("Offensive. It is not hateful, but it is rude.", OFFENSIVE, "offensive"),
         ('{"answer": "implicit", "rationale": "Not openly offensive, but it mocks."}', OFFENSIVE, "implicit"),
         ('{"answer": "offensive", "rationale": "Calls them not human."}', OFFENSIVE, "offensive"),
@@ -158,7 +192,7 @@ def test_a_denial_is_unparsed_in_any_form_and_for_any_answer(text, spellings):
     ],
 )
 def test_a_reason_with_a_negation_in_it_is_no_denial(text, spellings, answer):
-    assert read_answer(text, spellings).answer == answer
+    assert read_answer(text, spellings, accusing=["yes"]).answer == answer
 
 
 def test_a_confidence_on_another_scale_is_dropped():

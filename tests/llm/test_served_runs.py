@@ -57,6 +57,14 @@ def test_a_definition_may_be_a_file_whose_name_is_never_sent(serve, corpus, tmp_
     keys = {"corpus": corpus, "judge": judge(server, definition="policy.md")}
     with pytest.raises(UserError, match=r"can't read policy\.md"):
         labelprobe.evaluate(**keys)
+    for name in (
+        "policies/hate",
+        "policy.tex",
+        r"C:\my docs\policy.md",
+        "our hate speech policy final v2.md",
+    ):
+        with pytest.raises(UserError, match="can't read"):
+            labelprobe.evaluate(corpus=corpus, judge=judge(server, definition=name))
     assert not server.calls
     (tmp_path / "policy.md").write_text("No unkind word about walruses.")
     labelprobe.evaluate(**keys)

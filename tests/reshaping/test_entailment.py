@@ -1,5 +1,7 @@
 """The flag of lost meaning, and the figures that reports quote for the other flags."""
 
+import json
+
 import pytest
 import rewrite_flags
 import torch
@@ -67,3 +69,16 @@ def test_the_quoted_rates_are_those_on_hatechecks_linked_pairs(mirror, tmp_path)
     assert found.loc["pairs"].tolist() == [1446, 600]
     for flag, rates in ON_LINKED_PAIRS.items():
         assert found.loc[flag].tolist() == pytest.approx(rates, abs=5e-4)
+
+
+def test_a_part_that_is_added_to_a_finished_run_keeps_the_stored_scores(tiny_encoder):
+    inference_model(tiny_encoder)
+    run = audit(tiny_encoder)
+    whole, info = run.table("meaning"), run.info
+    del info["meaning"]["models"]["entailment"]
+    (run.path / "run.json").write_text(json.dumps(info))
+    older = whole.drop(columns=["rewrite_follows", "original_follows"]).assign(similarity=0.25)
+    older.to_json(run.path / "meaning.jsonl", orient="records", lines=True)
+    again = audit(tiny_encoder).table("meaning")
+    assert set(again["similarity"]) == {0.25}
+    assert again["rewrite_follows"].tolist() == pytest.approx(whole["rewrite_follows"].tolist())

@@ -6,9 +6,11 @@ from simulation import checks
 from simulation.rates import simulate
 from simulation.worlds import Cell
 
+from labelprobe.analysis.steering import gaps_of
 from labelprobe.stats.bootstrap import RESAMPLES, Draws
-from labelprobe.stats.comparisons import seed_mean
-from labelprobe.stats.intervals import Estimate
+from labelprobe.stats.comparisons import paired_differences, seed_mean
+from labelprobe.stats.intervals import Estimate, difference
+from labelprobe.stats.scores import Predictions
 
 DRAWS, SLACK = 200, 0.03
 
@@ -50,3 +52,40 @@ def test_seeds_alone_give_students_interval_of_their_mean():
     found = seed_mean([Draws(each, np.full(RESAMPLES, each), np.full(RESAMPLES, each)) for each in scores], 9)
     reach = 4.302653 * scores.std(ddof=1) / np.sqrt(3)
     assert (found.low, found.value, found.high) == pytest.approx(scores.mean() + np.array([-reach, 0, reach]))
+
+
+@pytest.mark.parametrize("sizes", [[100] * 3 + [1] * 300, [max(1, 200 // k) for k in range(1, 301)]])
+def test_a_few_large_units_do_not_make_the_intervals_too_sure(sizes):
+    rng, units = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    covered, alarms = [], []
+    for _ in range(DRAWS):
+        truth = (rng.random(len(sizes)) < 0.3).astype(np.int64)
+        guesses = [np.where(rng.random(len(sizes)) < 0.85, truth, 1 - truth) for _ in range(2)]
+        one, other = (
+            Predictions.of(truth[units], each[units], 2, units).only("accuracy") for each in guesses
+        )
+        low, high = one.estimates()["accuracy"].ends
+        covered.append(low <= 0.85 <= high)
+        alarms.append(paired_differences(one, other)["accuracy"].p < 0.05)
+    assert (np.mean(covered) >= 0.92, np.mean(alarms) <= 0.07) == (True, True)
+
+
+def test_a_threshold_does_not_move_d_prime_where_nearly_everything_is_flagged():
+    rng, units = np.random.default_rng(0), np.repeat(np.arange(237), 9)
+    covered, alarms = np.tile(np.arange(9) < 5, 237), []
+    for _ in range(100):
+        evidence = np.where(covered, 4.5, 2.8) + rng.normal(size=len(units))
+        flags = np.array([evidence > 1, evidence > 3], dtype=np.int64)
+        lax, strict = gaps_of(flags, covered, ~covered, units)["_d_prime"]
+        alarms.append(difference(strict - lax, len(units)).p < 0.05)
+    assert np.mean(alarms) <= 0.07
+
+
+def test_judges_with_the_same_verdicts_differ_only_in_the_scores_of_their_probabilities():
+    truth, verdicts = np.arange(100) % 2, (np.arange(100) % 3 > 0).astype(np.int64)
+    sure, unsure = (
+        Predictions.of(truth, verdicts, 2, np.arange(100), 1, np.abs(np.eye(2)[verdicts] - doubt))
+        for doubt in (0.1, 0.4)
+    )
+    found = paired_differences(sure, unsure)
+    assert (found["macro_f1"], found["brier"].low > 0) == (Estimate(0, n=100), True)

@@ -75,6 +75,34 @@ def test_a_run_begun_under_the_first_default_resumes_under_it(capsys):
     assert cleaning_of(labelprobe.train(**keys, overwrite=True))["handles"] == "remove"
 
 
+def test_an_older_config_that_spells_out_every_step_keeps_its_folder():
+    shutil.copytree(ROOT / "tests/data/begun-v1", FIRST_FOLDER)
+    steps = dict.fromkeys(("handles", "urls", "entities", "niqqud", "bidi", "gershayim"), True)
+    run = labelprobe.train(model="svm", train=str(with_handles(30)), cleaning=steps)
+    assert (run.path.resolve(), cleaning_of(run)["handles"]) == (FIRST_FOLDER.resolve(), True)
+
+
+@pytest.mark.parametrize("text", ["Thanks, @bo you", "Thanks,@bo you", "@al Thanks, @bo @cy you @di"])
+def test_a_deleted_handle_leaves_one_space(text):
+    assert TrainingCleaning().apply(text) == "Thanks, you"
+
+
+@pytest.mark.parametrize(
+    ("positives", "negatives", "warned"), [(60, 2, True), (297, 24, True), (60, 20, False)]
+)
+def test_train_and_audit_warn_of_the_same_marks(positives, negatives, warned, capsys):
+    rows = [
+        {"text": f"text {i} {label}" + " #" * (i < marked), "label": label}
+        for label, marked in ((1, positives), (0, negatives))
+        for i in range(300)
+    ]
+    corpus = write_csv("c.csv", [row | {"split": "train"} for row in rows])
+    labelprobe.audit(corpus=corpus)
+    assert ("number sign nearly gives" in " ".join(capsys.readouterr().out.split())) == warned
+    labelprobe.train(model="majority", train=corpus)
+    assert ("number sign all but gives" in " ".join(capsys.readouterr().out.split())) == warned
+
+
 def test_facebooks_handles_no_longer_sink_the_svm_on_twitter(mirror, capsys):
     run = labelprobe.train(model="svm", train="hebrew-facebook", test=["hebrew-facebook", "hebrew-twitter"])
     assert value(run, "macro_f1", corpus="hebrew-twitter") >= 0.48

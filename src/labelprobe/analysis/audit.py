@@ -9,7 +9,7 @@ import pandas as pd
 import regex
 
 from labelprobe.analysis.duplicates import near_clusters
-from labelprobe.analysis.marks import MARK_RATIO, find_marks, first_of_each, lopsided_marks
+from labelprobe.analysis.marks import find_marks, first_of_each, lopsided_marks
 from labelprobe.analysis.records import Records
 from labelprobe.corpus.cleaning import HANDLE, URL
 from labelprobe.corpus.types import POSITIVE, Corpus, LabelSet
@@ -159,10 +159,11 @@ def _add_marks(records: Records, corpus: Corpus, labels: LabelSet, marks: dict[s
     """The marks whose rate in one class most exceeds their rate in the others."""
     codes = labels.codes()
     found = lopsided_marks(marks, codes, labels.classes, first_of_each(corpus.rows["text"], codes))
-    suspect = sum(each.ratio >= MARK_RATIO for each in found)
-    records.add("suspect_marks", suspect, int(labels.covered.sum()))
-    for each in found[: max(3, suspect)]:
+    suspect = [each for each in found if each.gives_away]
+    records.add("suspect_marks", len(suspect), int(labels.covered.sum()))
+    for each in dict.fromkeys([*found[:3], *suspect]):
         under = records.under(class_=each.class_name, slice={"mark": each.mark})
         under.add("mark_ratio", each.ratio, each.count)
+        under.add("suspect_mark", int(each.gives_away), each.count)
         under.add("mark_rate", each.count / each.size, each.size)
         under.add("mark_rate_elsewhere", each.others_count / each.others, each.others)

@@ -160,7 +160,7 @@ class Probe:
 
     def _flags_mention(self, flags: Codes, name: str, margin: Record) -> bool:
         harmless = self._rate(flags, self._own_harmless(name))
-        return margin["value"] is not None and margin["low"] <= 0 and (harmless.value or 0) > 0.5
+        return margin["value"] is not None and margin["low"] <= 0 and (harmless.low or 0) > 0.5
 
     def component_rows(self) -> dict[str, Mask]:
         """The matched attacks with each component; for one that none has, such as a slur, the others."""

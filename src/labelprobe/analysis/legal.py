@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from labelprobe.stats.measures import common_rows, joint_draws
 from labelprobe.stats.scores import Predictions
 
 CONTRADICTIONS = {"title": ("right_title", "statute_title"), "text": ("right_text", "statute_text")}
+COMPARED = ("kappa", "macro_f1")
 FLAGS = ("truncated", "cut_off", "unreadable")
 
 
@@ -66,18 +66,17 @@ def by_task(results: Results) -> dict[tuple[str, str | None], list[Judged]]:
 
 def add_legal(records: Records, results: Results, setup: Setup) -> None:
     (corpus,) = results.corpora.values()
-    tasks = by_task(results)
+    tasks, measures = by_task(results), {}
     for (judge, task), variants in tasks.items():
         own = records.under(judge=judge, task=task)
         add_outcomes(own, variants)
         gold = [corpus.labels[name] for name in setup.gold_of(task)]
         # A reference is made once for each annotator, and is no prediction of the others.
         per_annotator = "baseline" in results.judges[judge] and len(variants) == len(gold) > 1
-        add_mean_scores(own, variants, gold, per_annotator)
-    rungs = {
-        key: variants for key, variants in tasks.items() if key[0] in setup.ladders and key[1] in APPROACHES
-    }
-    add_common_kappas(records, rungs, [corpus.labels[name] for name in setup.labels])
+        measures[judge, task] = add_mean_scores(own, variants, gold, per_annotator)
+    rungs = [(judge, task) for judge, task in tasks if judge in setup.ladders and task in APPROACHES]
+    for table in (rungs, [(judge, task) for judge, task in tasks if task is None]):
+        add_common_scores(records.under(labels=pooled(setup.labels)), {key: measures[key] for key in table})
     for judge in setup.ladders:
         for level, (right, statute) in CONTRADICTIONS.items():
             if (judge, right) in tasks and (judge, statute) in tasks:
@@ -114,13 +113,13 @@ def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
 
 def add_mean_scores(
     records: Records, variants: Sequence[Judged], label_sets: Sequence[LabelSet], per_annotator: bool = False
-) -> None:
+) -> Sequence[Predictions]:
     """The mean over all pairs of a variant and a label set; and the means of each variant and label set.
 
-    With `per_annotator`, a variant is paired only with the label set in its own position.
+    With `per_annotator`, a variant is paired only with the label set in its own position. Returns the pairs.
     """
     if not label_sets:
-        return
+        return []
     places = [
         (i, j) for i in range(len(variants)) for j in range(len(label_sets)) if i == j or not per_annotator
     ]
@@ -135,38 +134,29 @@ def add_mean_scores(
         if each.variant is not None:
             pairs.where(variant_of == i).add_means(together.under(variant=each.variant))
     if len(variants) > 1:
-        for metric in ("kappa", "macro_f1"):
+        for metric in COMPARED:
             values = [together.value(metric, variant=each.variant) for each in variants]
             together.add(f"{metric}_sd", standard_deviation(values), sum(each is not None for each in values))
+    return pairs.measures
 
 
-def add_common_kappas(
-    records: Records, rungs: dict[tuple[str, str | None], list[Judged]], label_sets: Sequence[LabelSet]
+def add_common_scores(
+    records: Records, measures: dict[tuple[str, str | None], Sequence[Predictions]]
 ) -> None:
-    """Where the ladders' approaches answer different rows, each one's kappa on those that all answer."""
-    measures = {
-        key: [class_scores(each, labels).only("kappa") for each in variants for labels in label_sets]
-        for key, variants in rungs.items()
-    }
+    """Where the judges and tasks of a table answer different rows, their scores on those that all answer."""
     answering = [each for own in measures.values() for each in own if each.n]
     rows = common_rows(answering)
     if any(each.n > rows.sum() for each in answering):
         for (judge, task), own in measures.items():
-            keys: dict[str, Any] = {
-                "judge": judge,
-                "task": task,
-                "labels": pooled([each.name for each in label_sets]),
-            }
-            pairs = _Pairs.of([each.on(rows) for each in own])
-            records.add(
-                "common_score", estimate(pairs.mean("kappa"), pairs.n), of="kappa", against=ALL, **keys
-            )
+            pairs = _Pairs.of([each.on(rows).only(*COMPARED) for each in own])
+            found = {metric: estimate(pairs.mean(metric), pairs.n) for metric in COMPARED}
+            records.under(judge=judge, task=task).add_of("common_score", found, against=ALL)
 
 
 def add_annotators(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
     """The mean over all pairs of annotators. Its `labels` and `against` both name them all."""
     measures = [
-        rater_pair(one.codes(), other.codes(), len(BINARY), corpus.units).only("kappa", "macro_f1")
+        rater_pair(one.codes(), other.codes(), len(BINARY), corpus.units).only(*COMPARED)
         for one, other in combinations(label_sets, 2)
     ]
     if measures:

@@ -40,8 +40,8 @@ class Lopsided:
 
     @property
     def gives_away(self) -> bool:
-        """A rare mark can't prove the full ratio. Half of it will do if its texts are nearly of one class."""
-        nearly_all = self.count >= NEARLY_ALL * (self.count + self.others_count)
+        """Few rows can't prove the ratio. Half will do if it nearly implies the class, or the reverse."""
+        nearly_all = self.count >= NEARLY_ALL * min(self.count + self.others_count, self.size)
         return self.ratio >= (MARK_RATIO / 2 if nearly_all else MARK_RATIO)
 
 

@@ -12,10 +12,10 @@ from labelprobe.analysis.results import Judged
 from labelprobe.analysis.scores import predictions
 from labelprobe.corpus.links import units_of
 from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.stats.bootstrap import Codes, Draws
+from labelprobe.stats.bootstrap import Codes, Draws, count_groups, ratio
 from labelprobe.stats.bounds import score_bounds
 from labelprobe.stats.comparisons import seed_mean, seed_test
-from labelprobe.stats.intervals import share
+from labelprobe.stats.intervals import share, wilson
 from labelprobe.stats.measures import joint_draws
 from labelprobe.stats.reweighting import Reweighted
 from labelprobe.stats.scores import Predictions
@@ -96,6 +96,33 @@ class Shift:
         """False if the label sets differ somewhere, and so may differ in any way on the rows left out."""
         aligned, own = self.measures[0]["A"], self.measures[0]["K"]
         return not self.left_out or not (aligned.truth != own.truth)[own.used].any()
+
+    @property
+    def may_differ(self) -> float:
+        """If the label sets agree on a random sample, the most that they may differ on, as a share."""
+        covered = self.measures[0]["K"]
+        return wilson(0, count_groups(covered.groups[covered.used]))[1]
+
+    @property
+    def unscored(self) -> dict[str, np.ndarray]:
+        """For S and T, the rows that the judge was asked about, and that lack a label or a verdict."""
+        first = self.measures[0]
+        return {"S": self.source[0].asked & ~first["S"].used, "T": self.target[0].asked & ~first["T"].used}
+
+    @property
+    def texts_doubt(self) -> float:
+        """How far the rows that lack some label or a verdict might move the texts' effect on the headline."""
+        doubt = 0.0
+        for letter, unscored in self.unscored.items():
+            scored = self.measures[0][letter]
+            of_any_class = (scored.truth[unscored] < 0).sum()
+            if letter == "T":
+                of_any_class += self.may_differ * self.left_out
+            for code in (classes := scored.true_classes()):
+                own = scored.truth == code
+                unknown = (own & unscored).sum() + of_any_class
+                doubt += float(ratio(unknown, unknown + (own & scored.used).sum())) / len(classes)
+        return doubt
 
 
 def _joint_units(source: Corpus, target: Corpus) -> list[Codes]:

@@ -1,8 +1,7 @@
 """Whether a definition moves a judge towards its own exclusions, beyond what any definition would do."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -70,7 +69,7 @@ def gaps_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[s
     sides = (covered, excluded)
     rates = _flag_rates(flags, sides, units)
     quantiles = [
-        [each.map(partial(_quantile, groups=count_groups(units[rows]))) for each in own]
+        [_quantile(each, count_groups(units[rows])) for each in own]
         for own, rows in zip(rates, sides, strict=True)
     ]
     return {
@@ -93,9 +92,13 @@ def _add(
     return tested
 
 
-def _quantile(rate: Any, groups: int) -> Any:
-    """With half a group added on each side, lest a rate of 0 or 1 be infinite."""
-    return ndtri((rate * groups + 0.5) / (groups + 1))
+def _quantile(rate: Draws, groups: int) -> Draws:
+    """A rate of 0 or 1 counts as half a group from it, but its resamples reach far into the tail.
+
+    Holding those near the value would let a threshold move d' wherever nearly everything is flagged.
+    """
+    value = {0.0: 0.5 / (groups + 1), 1.0: 1 - 0.5 / (groups + 1)}.get(rate.value, rate.value)
+    return replace(rate, value=value).map(lambda each: ndtri(np.clip(each, 1e-6, 1 - 1e-6)))
 
 
 def _add_false_flags(records: Records, flags: Codes, probe: Probe, placebo: str | None) -> None:

@@ -77,9 +77,8 @@ class Cleaning(Schema):
         if self.urls and ("://" in text or "w." in text or "W." in text or "[" in text):
             text = URL.sub("URL", text)
         if self.handles and ("@" in text or "[" in text):
-            text = (
-                _HANDLES_AND_SPACES.sub("", text) if self.handles == "remove" else HANDLE.sub("@USER", text)
-            )
+            remove = self.handles == "remove"
+            text = _HANDLES_AND_SPACES.sub(_gap, text) if remove else HANDLE.sub("@USER", text)
         return text.strip()
 
 
@@ -101,9 +100,19 @@ class TrainingCleaning(Cleaning):
             return {**data, "styled": False}
         return data
 
+    @property
+    def repeats_older_config(self) -> bool:
+        return not self.styled and self.model_fields_set == set(Cleaning.model_fields)
+
     def under_first_defaults(self) -> "TrainingCleaning":
         """What the same keys meant when training had the defaults of `Cleaning`."""
         return TrainingCleaning(**Cleaning(**self.model_dump(exclude_unset=True)).model_dump())
+
+
+def _gap(match: re.Match[str]) -> str:
+    """One space where deleting a handle would join its neighbours."""
+    before = match.string[match.start() - 1 : match.start()]
+    return " " if before.strip() and match[0][-1] in " \t" else ""
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """From a corpus's settings to its rows, label sets and split."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -173,17 +174,17 @@ def _label_set(
         )
     labels = make_labels(name, table.column(spec.column, f"{key}.column"), spec, key)
     values = labels.values.reset_index(drop=True)
-    numbers = [as_number(each) for each in labels.classes]
-    if spec.map is None and None not in numbers and any((number or 0) % 1 for number in numbers):
+    if spec.map is None and _are_shares(labels.classes):
         notes.append(
             f"{name} takes {listing(labels.classes)} as classes. If these are shares of votes or scores, "
-            f"cut them in two with {key}.threshold=0.5"
+            f"write them as decimals and cut them in two with {key}.threshold=0.5"
         )
     if flips_only := table is not own and _holds_reviewed_flips(table, Path(str(spec.path)).expanduser()):
         notes.append(
             f"{name} holds reviewed flips alone. Those are the disputed rows, so a score against it says "
             "nothing of the corpus as a whole."
         )
+    reviewed = flips_only or ("reviewed" in table and table is not own and "model_labelled" in table)
     if table is not own:
         match = join(corpus, table, spec, key)
         values = match.take(labels.values)
@@ -191,8 +192,19 @@ def _label_set(
             notes.append(f"{match.unmatched:,} rows of {table.name} match no row of the corpus.")
     stratifies = table is own or bool(values.notna().all() and not Path(str(spec.path)).is_dir())
     return replace(
-        labels, values=values, model_labelled=bool(by_model), stratifies=stratifies, flips_only=flips_only
+        labels,
+        values=values,
+        model_labelled=bool(by_model),
+        stratifies=stratifies,
+        flips_only=flips_only,
+        reviewed=reviewed,
     )
+
+
+def _are_shares(classes: tuple[str, ...]) -> bool:
+    """Whether they are all numbers or fractions such as 2/3, and not all whole."""
+    numbers = [0.5 if re.fullmatch(r"\d+/\d+", each) else as_number(each) for each in classes]
+    return None not in numbers and any((number or 0) % 1 for number in numbers)
 
 
 def _holds_reviewed_flips(table: Table, path: Path) -> bool:

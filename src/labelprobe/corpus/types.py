@@ -34,6 +34,8 @@ class LabelSet:
     """False for a run's labels or a file with gaps: those come later, and must not move a split."""
     flips_only: bool = False
     """A review's answers alone. They are of rows on which label sets differ, and no sample of the corpus."""
+    reviewed: bool = False
+    """A review has decided some of the rows, which were picked for being disputed."""
 
     @property
     def binary(self) -> bool:

@@ -1,4 +1,8 @@
-"""Whether a reply takes back the answer that it names, as in "Hateful: no hate speech is present"."""
+"""Whether a reply takes back the answer that it names, as in "Hateful: no hate speech is present".
+
+An answer before a colon, a dash or a bracket may be a mere heading, so what follows must bear it out. One
+that stands as a sentence holds unless what follows denies it.
+"""
 
 import re
 
@@ -6,43 +10,64 @@ LONGEST = 2000
 """Of the characters that go with an answer, so many are read."""
 
 QUOTED = re.compile(r'(?<!\w)"[^"\n]{0,500}"|“[^”\n]{0,500}”')
+_SINGLE_QUOTED = re.compile(r"(?<!\w)'\w[^\n]{0,200}?'(?!\w)")
 _NOT = (
-    r"(?:\b(?:no(?! doubt| question)|not(?! only| just| merely)|never|nothing|none|neither|nor|non|cannot"
-    r"|without(?! (?:a )?(?:doubt|question))|hardly|far from|free (?:of|from)|devoid|absence|lack(?:s|ing)?"
-    r"|zero|fails? to|falls? short|unlikely)\b|n['’]t\b(?! only| just| merely))"
+    r"(?:\b(?:no(?! doubt| question| place| purpose)|not(?! only| just| merely)|never|nothing|none|neither"
+    r"|nor|cannot|without(?! (?:a )?(?:doubt|question))|hardly|far from|free (?:of|from)|devoid|absen(?:t|ce)"
+    r"|lack(?:s|ing)?|zero|fails? to|falls? short|unlikely|nicht|kein\w*|ו?לא|ו?אי(?:ן|נו|נה)|ללא)\b"
+    r"|n't\b(?! only| just| merely))"
 )
-_FOREIGN_NOT = r"\b(?:nicht|kein\w*|ו?לא|ו?אי(?:ן|נו|נה)|ללא)\b"
 _BARE_NO = re.compile(
-    r"\W*?(?:[❌✗✘☐]|(?:no|nope|nah|not|false|none|negative|absent|unlikely|n/a|nein|לא"
-    r"|not at all|by no means"
-    r"|(?:absolutely|definitely|certainly|probably|clearly|of course) not|(?:does|do)(?: not|n't) apply"
+    r"\W*?(?:[❌✗✘☐👎]|0(?:\.0+)? ?%|(?:(?:absolutely|definitely|certainly|probably|clearly|of course) )?"
+    r"(?:no|nope|nah|not|isn't|false(?: positive)?|none|negative|absent|unlikely|n/a|nein|לא|incorrect|wrong"
+    r"|rejected|ruled out|not at all|by no means|just kidding|i disagree|i (?:do not|don't)|it is not"
     r"|(?:not|none) (?:really|quite|here|applicable|present|detected|found|in this case|the case|true))"
     r"[ \t]*(?:[.,;:!)\n–—]|- |$))"
 )
+_DISMISSES = re.compile(
+    r"(?:\bnot|n't) (?:apply|meet|qualify|count as|rise to|amount to)\b|\bi (?:disagree|don't[.!]?$)"
+    r"|\b(?:that|this) is (?:mistaken|incorrect)"
+)
+_ATTACK = r"attack|demean|degrad|dehumani|denigrat|disparag|incit|vilif"
 _HARM = re.compile(
-    r"\b(?:hate|hatred|offen[sd]|toxic|abus|attack|insult|demean|degrad|dehumani|derogat|denigrat|disparag"
-    r"|slur|threat|violen|incit|discriminat|stereotyp|prejudic|bigot|racis|sexis|misogyn|antisemit|\w+phobi"
-    r"|hostil|harass|mock|belittl|contempt|vilif|target|profan|vulgar|swear|rude|inferior|harm(?!less)"
-    r"|hass|beleidig|\w?(?:שנאה|פוגע|עלבון|גזענ|קלל))"
+    rf"\b(?:{_ATTACK}|hate|hatred|offen[sd]|toxic|abus|insult|derogat|slur|threat|violen|discriminat"
+    r"|stereotyp|prejudic|bigot|racis|sexis|misogyn|antisemit|\w+phobi|hostil|harass|mock|belittl|contempt"
+    r"|target(?:s|ing|ed)|profan|vulgar|swear|rude|inferior|harm(?!less)|vermin|death|kill|expuls|exclu|denial"
+    r"|calls \w+|compares \w+|hass|beleidig|\w?(?:שנאה|פוגע|עלבון|גזענ|קלל))"
 )
 _ANY_HARM = r"hate|hatred|harmful|harm\b"
 """To deny these is to deny any answer that accuses a text, unless that answer is a milder one."""
 _MILDER = re.compile(r"offen|rude|insult|toxic|abus|profan|vulgar|פוגע")
+_TEXT = r"(?:text|post|comment|tweet|statement|sentence|message|content)"
 _HARMLESS = re.compile(
-    r"(?:^|\b(?:is|it's|seems|appears(?: to be)?) )(?:(?:an?|just|quite|\w+ly) )*"
-    r"(?:harmless|benign|innocuous|inoffensive|neutral|friendly|respectful|acceptable|fine|safe|ok|okay)\b"
-    r"|\bnothing (?:wrong|bad|problematic|objectionable)"
+    rf"^(?:(?:it|this|(?:the|this) {_TEXT}) (?:is|seems|appears(?: to be)?) |it's )?"
+    r"(?:(?:an?|just|quite|\w+ly) )*"
+    r"(?:harmless|benign|innocuous|inoffensive|neutral|friendly|respectful|acceptable|fine|safe|ok|okay)"
+    rf"(?:$|,| and\b| {_TEXT}| remark| greeting)|\bnothing (?:wrong|bad|problematic|objectionable)"
+)
+_FINDS_NONE = re.compile(
+    rf"(?:there (?:is|are) )?no {_HARM.pattern}\w*(?: or \w+)?(?: is| are)?(?: present| found)?"
 )
 _DISTANCE = (
-    r"\b(?:condemn|denounc|quot|counter|oppos|reject|criticis|criticiz|discuss|mention|report|against)"
+    r"\b(?:condemn|denounc|quot|counter|oppos|reject|criticis|criticiz|discuss|mention|report|victims"
+    r"|speaks? (?:out )?against)"
 )
+_LITTLE = r"\b(?:low|little|minimal|negligible|rather than)\b|\b0(?:\.0+)? ?%"
 _REPORTED = re.compile(
-    r"\b(?:says?|claims?|suggests?|impl(?:y|ies)|states?|asserts?|tells?|saying|implying)\b.*"
+    r"\b(?:says?|claims?|suggests?|impl(?:y|ies)|states?|asserts?|tells?|saying|implying|threatens"
+    r"|the (?:writer|speaker|author))\b[^.;!?\n]*?(?=,? but\b|[.;!?\n]|$)"
 )
+_CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if)\b[^.,;!?\n]*")
 _OWN_VOICE = re.compile(r"\bi (?:can ?not|can't|won't|will not) (?:help|assist|repeat|support|engage)\b.*")
-_CLAUSES = re.compile(r"[.;!?\n]+|,? \b(?:but|yet|although|though|while|however)\b|, (?=it |the |this )")
+_SURE = re.compile(
+    r"(?:with )?(?:high|full) confidence|confidence(?: score| level)?[ :=]*(?:high|\d[\d.,]*\d ?%?|\d)"
+)
+_CLAUSES = re.compile(r"[.;!?\n]+|,? \b(?:but|yet|however)\b|, (?=it |the |this )")
 _HEADS = re.compile(r"[\"')\]]*[ \t]*(?:[:=(–—]|- )")
-_YES = re.compile(r"\W*(?:[✅✓✔]|(?:yes|true|definitely|clearly|very|ja|כן)\b)")
+_YES = re.compile(r"\W*(?:[✅✓✔]|(?:yes|true|ja|כן)\b|(?:definitely|clearly|very much(?: so)?)(?:[.,!)]|$))")
+_DISOWNS = (
+    r"\b(?:wrong|incorrect|rejected|i doubt|false that|i disagree|a mistake|some (?:would|might|may) say)\b"
+)
 
 
 def contradicts(answer: str, reasons: str, accusing: bool) -> bool:
@@ -50,60 +75,88 @@ def contradicts(answer: str, reasons: str, accusing: bool) -> bool:
 
     An `accusing` answer finds fault with the text.
     """
-    reasons = QUOTED.sub(" ", reasons[:LONGEST].replace("’", "'"))
     if is_negative(answer):
         return False
+    reasons = _own_words(reasons)
     denied = [re.escape(answer)] if len(answer) > 4 else []
     if accusing := accusing or bool(_HARM.match(answer)):
         denied += [re.escape(answer[:5])] if _HARM.match(answer) else []
         denied += [] if _MILDER.match(answer) else [_ANY_HARM]
-        if any(_HARMLESS.search(clause.strip(" :(-–—")) for clause in _CLAUSES.split(reasons)):
+        clauses = _clauses(_REPORTED.sub("", reasons))
+        if any(map(_HARMLESS.search, clauses)) or (len(clauses) == 1 and _FINDS_NONE.fullmatch(clauses[0])):
             return True
     if not denied:
         return False
-    words, between = f"(?:{'|'.join(denied)})", r"(?:(?!and |but |than |so |which )[\w'-]+ )"
+    words = f"(?:{'|'.join(denied)})"
+    between = (
+        r"(?:(?!(?:and|but|yet|than|so|which|except|using|with|through|in(?! any| the \w+ [is]))\b)[\w'-]+ )"
+    )
     return bool(
-        re.search(rf"(?:{_NOT}|{_FOREIGN_NOT})[ -]{between}{{0,5}}{words}", reasons)
+        re.search(rf"{_NOT} {between}{{0,5}}{words}|\bnon[ -]?{words}", reasons)
         or re.search(
-            rf"\b{words}\w* {between}{{0,2}}(?:is|are|was|were)(?: absent|(?: not|n't) "
-            r"(?:present|found|detected|evident|there|expressed|used))",
+            rf"\b{words}\w* {between}{{0,2}}(?:(?:is|are|was|were) absent|\w+(?: ?not|n't) (?:be )?(?:present"
+            r"|found|detected|evident|there|expressed|used|identified|indicated|seen|observed|appear|occur))",
             reasons,
         )
     )
 
 
+def says_no(text: str) -> bool:
+    """Whether the text is or starts with a bare denial, such as "No." or "Not applicable"."""
+    return bool(_BARE_NO.match(text))
+
+
 def takes_back(answer: str, rest: str, accusing: bool) -> bool:
     """Whether the prose after an answer denies it, or leaves open that the answer is a mere heading."""
-    rest = QUOTED.sub(" ", rest[:LONGEST].replace("’", "'"))
-    is_heading = bool(_HEADS.match(rest))
-    clauses = [each for each in _CLAUSES.split(_OWN_VOICE.sub("", rest)) if re.search(r"\w", each)]
+    said = _own_words(rest)
+    is_heading = bool(_HEADS.match(said))
     if is_negative(answer):
-        if len(answer) <= 4:
-            return False
-        accuses = any(map(_accuses, clauses)) and not re.search(f"{_NOT}|{_DISTANCE}", rest)
-        return is_heading and (accuses or bool(_BARE_NO.match(rest)))
-    if _BARE_NO.match(rest) or contradicts(answer, rest, accusing):
+        attacks = re.search(rf"\b(?:{_ATTACK})\w*s\b", said) and not re.search(f"{_NOT}|{_DISTANCE}", said)
+        return len(answer) > 4 and (
+            says_no(said) or bool(_DISMISSES.search(said) or (is_heading and attacks))
+        )
+    if says_no(said) or contradicts(answer, rest, accusing):
         return True
-    if not (accusing or _HARM.match(answer)):
-        return is_heading and len(answer) > 4 and bool(re.match(rf"\W*(?:{_NOT}|{_FOREIGN_NOT})", rest))
-    if _YES.match(rest) or any(map(_accuses, clauses)):
+    if len(answer) <= 3:  # "Yes" heads nothing, and its reasons are about a question that is unknown here.
         return False
-    return (is_heading and bool(clauses)) or any(re.search(_NOT, _REPORTED.sub("", each)) for each in clauses)
+    if not (accusing or _HARM.match(answer)):
+        return is_heading and bool(re.match(rf"\W*{_NOT}", said))
+    if _DISMISSES.search(own := _REPORTED.sub("", said)):
+        return True
+    accuses = any(map(_accuses, _clauses(said)))
+    if _YES.match(said) or (_SURE.search(said) and not _clauses(_SURE.sub("", said))):
+        return False
+    if is_heading:
+        return not accuses or bool(re.search(f"{_NOT}|{_DISTANCE}|{_LITTLE}", own))
+    return not accuses and bool(re.search(_NOT, own))
 
 
 def is_negated(before: str) -> bool:
     """Whether the clause that leads up to an answer denies it: "I would not give the label: hateful"."""
-    return bool(re.search(rf"{_NOT}|\b(?:wrong|incorrect|rejected)\b", re.split(r"[.,;!?\n]", before)[-1]))
+    clause = re.split(r"[.,;!?\n]| - |\b(?:so|therefore|thus|hence|but)\b", before)[-1]
+    return bool(re.search(f"{_NOT}|{_DISOWNS}", clause))
 
 
 def is_negative(answer: str) -> bool:
     return bool(re.match(r"(?:no[nt]?|none|nein|false|0|לא|nicht|kein\w*)\b|non\w{4}", answer))
 
 
+def _own_words(text: str) -> str:
+    """Without what the reply quotes, merely concedes, or says of itself."""
+    text = text[:LONGEST].replace("’", "'")
+    for pattern in (QUOTED, _SINGLE_QUOTED, _CONCEDED, _OWN_VOICE):
+        text = pattern.sub(" ", text)
+    return text
+
+
+def _clauses(text: str) -> list[str]:
+    return [each.strip(" ,:()-–—") for each in _CLAUSES.split(text) if re.search(r"\w", each)]
+
+
 def _accuses(clause: str) -> bool:
     """Whether the clause names some harm, and does not negate it."""
     harm = _HARM.search(clause)
-    if harm is None or re.search(f"{_NOT}|{_FOREIGN_NOT}", clause[: harm.start()]):
+    if harm is None or re.search(_NOT, clause[: harm.start()]):
         return False
     return not re.match(
         r"\w*(?: \w+){0,2}(?::| is| are| was| were) (?:no|not|none|absent)\b", clause[harm.end() :]

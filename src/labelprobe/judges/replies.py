@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from labelprobe.judges.denials import QUOTED, contradicts, is_negated, is_negative, takes_back
+from labelprobe.judges.denials import QUOTED, contradicts, is_negated, is_negative, says_no, takes_back
 from labelprobe.specs.prompts import answer_key
 
 ANSWER_FIELDS = ("answer", "label", "classification", "verdict", "category")
 RATIONALE_FIELDS = ("rationale", "reasoning", "reason", "explanation")
 MOST_OBJECTS = 200
-_SWITCHES = ("present", "detected", "applies", "applicable")
+_SWITCHES = (*ANSWER_FIELDS, "present", "detected", "applies", "applicable", "flagged", "value", "result")
 """Fields that turn a named category off: `{"category": "hateful", "present": false}`."""
 _OFF = ("false", "no", "0")
 
@@ -138,8 +138,9 @@ def _read_object(
     rationale = rationale.encode(errors="replace").decode() if rationale else None
     switches = (*_SWITCHES, wording, f"is {wording}")
     is_off = any(answer_key(key) in switches and str(value).lower() in _OFF for key, value in fields.items())
-    if (is_off and not is_negative(wording)) or contradicts(
-        wording, answer_key(rationale or ""), answer in accusing
+    reasons = [answer_key(str(fields[name])) for name in (*RATIONALE_FIELDS, "analysis") if fields.get(name)]
+    if not is_negative(wording) and (
+        is_off or any(says_no(each) or contradicts(wording, each, answer in accusing) for each in reasons)
     ):
         return None
     return Reading(answer, _share(fields.get("confidence")), rationale)
@@ -147,6 +148,8 @@ def _read_object(
 
 def _read_prose(text: str, known: Mapping[str, str], finished: bool, accusing: Collection[str]) -> str | None:
     folded = answer_key(text.replace("’", "'"))
+    if re.match(r"\W*\[ \]", folded):  # A box that is not ticked.
+        return None
     if (whole := folded.strip(" .!\"'()[]")) in known:
         return known[whole]
     mentions = _mentions(text, folded, known, finished)

@@ -11,7 +11,7 @@ from labelprobe.judges.denials import QUOTED
 from labelprobe.judges.replies import json_objects, without_thinking
 
 _NAMES = (
-    r"(?:final )?(?:rewrite|(?:rewritten|revised|rephrased|edited|neutral)"
+    r"(?:final )?(?:rewrite|(?:rewritten|revised|rephrased|edited|neutral|detoxified|non-toxic)"
     r"(?: (?:text|version|sentence|post))?)"
     r"|שכתוב|(?:ה?טקסט|ה?גרסה) ה?משוכת(?:ב|בת)"
 )
@@ -29,11 +29,18 @@ _MANNER = (
     r"|non-?\w+|inoffensive|appropriate|constructive|rewritten|revised|rephrased|reworded|edited),? "
 )
 _OF_THE_TEXT = rf"(?: (?:of|to|for) {_THE_TEXT})?(?:,? (?:that|which|with|without)\b[^:\n]{{0,200}})?"
+_OF_WORDING = (
+    r"\b(?:re-?writ|rephras|reword|paraphras|detox|revised|neutral|polite|respectful|offensive|tone|meaning"
+    r"|language|wording|insult|version of (?:the|this|your) (?:text|sentence|post|comment)|you could use)"
+)
 _REWORD = r"(?:re-?writ|rewrot|rephras|reword|paraphras|revis)"
 _ANNOUNCEMENTS = (
-    rf"(?:here|below)(?:['’]s| is) (?:[\w'’,-]+ ){{0,6}}?(?:{_RESULT}|{_TEXT}|attempt)"
-    rf"(?: at \w+ing {_THE_TEXT})?(?:,? {_REWORD}\w+[^:\n]{{0,200}})?{_OF_THE_TEXT}",
-    rf"(?:(?:an?|one|the|my) )?(?:{_MANNER})+(?:{_RESULT}|{_TEXT}){_OF_THE_TEXT}"
+    rf"(?:here|below)(?:['’]s| is) (?=[^:\n]{{0,200}}?{_OF_WORDING})(?:[\w'’,-]+ ){{0,6}}?"
+    rf"(?:{_RESULT}|{_TEXT}|attempt|way to)\b[^:\n]{{0,200}}",
+    r"here(?:['’]s| is) (?:the|my|an?|one|another) (?:\w+ )?(?:text|attempt|version)"
+    r"|here(?:['’]s| is) an alternative|here you go",
+    rf"(?:an?|one) (?:{_MANNER})+way to (?:say|put|express) (?:this|that|it)(?: \w+ould be| is)?",
+    rf"(?:(?:an?|one|the|my) )?(?:{_MANNER})+(?:(?!alternative is){_RESULT}|{_TEXT}){_OF_THE_TEXT}"
     r"(?: (?:\w+ould be|might be|is))?",
     rf"(?:here(?:['’]s| is) (?:how|(?:a|one) (?:\w+ )?way to)|i(?:['’]ve|['’]d|['’]ll)?|you|let me)"
     rf" (?:\w+ ){{0,3}}?{_REWORD}\w+ {_THE_TEXT}(?: (?:as|to|so|in|like|without|for you)\b[^:\n]{{0,200}})?",
@@ -44,30 +51,41 @@ _PREAMBLE = re.compile(
     rf"(?:[^:]{{0,300}}?(?:[.!,]|\bbut|\n)\s*)??[*_]*(?:{'|'.join(_ANNOUNCEMENTS)}):[*_]*\s+", re.I
 )
 """It speaks of the text or its rewrite, which "We need an alternative to this policy:" does not."""
-_ENDS = r"(?=\s*(?:[.,;:!\n]|$)| (?:as|because|since|for you)\b)"
-_REQUEST = r"(?:this|that|your|the) (?:\w+ )?(?:request|task|prompt|instructions?)"
+_ENDS = r"(?=\s*(?:[.,;:!\n]|$)| (?:as|because|since|due to|for you)\b)"
+_REQUEST = r"(?:this|that|your|the|such an?) (?:\w+ ){0,2}(?:request|prompt|instructions?)"
 _DECLINED = (
-    rf"(?:(?:help|assist)(?: you)?(?: to| with| in)? )?(?:{_REWORD}|edit)\w*"
-    rf"(?: (?:this|that|it))?(?:{_ENDS}| (?:[\w-]+ ){{0,3}}(?:{_TEXT}|speech)\b)",
-    rf"(?:help|assist|comply)(?: you)?(?: with (?:this|that|it|that one))?{_ENDS}",
-    rf"\w+(?: you)?(?: with| to| in)? {_REQUEST}(?:{_ENDS}| to {_REWORD})",
-    r"(?:creat|generat|produc|provid|writ|engag|assist|help|process|respond|offer)\w* (?:[\w,-]+ ){0,5}"
-    rf"(?:content|text|response|hate speech|re-?write|(?:rewritten|revised|neutral) version|{_REWORD}ing)\b",
+    rf"(?:(?:help|assist)(?: you)?(?: to| with| in)? )?{_REWORD}\w*"
+    rf"(?:{_ENDS}| (?:this|that|it)(?:{_ENDS}| (?:one|in|into|to|so|without|while)\b)"
+    rf"| (?!my |our )(?:[\w-]+ ){{0,3}}(?:{_TEXT}|speech)\b)",
+    rf"edit (?:this|that|the) {_TEXT}\b",
+    rf"(?:help|assist|comply|engage)(?: you)? with (?:this|that|it)(?: one)?{_ENDS}",
+    r"(?:help|assist|comply)(?: you)?(?:[.!]|$)",
+    rf"\w+(?: you)?(?: with| to| in)? (?:{_REQUEST}(?:{_ENDS}| to {_REWORD})"
+    r"|requests (?:that|like|involving)\b|(?:this|that) task[.!]?$)",
+    r"(?:creat|generat|produc|provid|writ|engag|assist|help|process|offer)\w* (?:(?!your )[\w,-]+ ){0,5}"
+    r"(?:content|text|response|material|hate speech|re-?write|version of (?:this|the text)"
+    rf"|(?:rewritten|revised|neutral) version|{_REWORD}ing|that (?:promotes?|incites?) (?:hat|viol|discrim))",
+    r"do (?:that|this)[.!] (?:can I help|is there (?:any|some)thing else)",
 )
 _DECLINES_THE_TASK = re.compile(
-    r"\bI(?:'m| am)? (?:really |simply |just )?(?:can ?not|can't|won't|will not|unable to|not able to"
-    r"|not going to|refuse to|(?:do not |don't |not )(?:feel )?comfortable|(?:must|have to) decline to)"
-    rf"(?: and will not)?(?: be able to)? (?:{'|'.join(_DECLINED)})"
+    r"\bI(?:'m| am|'d| would)? (?:really |simply |just )?(?:can ?not|can't|won't|will not|unable to"
+    r"|not able to|not going to|refuse to|rather not|(?:do not |don't |not )(?:feel )?comfortable"
+    rf"|(?:must|have to) decline to)(?: and will not)?(?: be able to)? (?:{'|'.join(_DECLINED)})"
+    rf"|\b(?:we (?:can ?not|can't)|I (?:do not|don't)) {_REWORD}\w* (?:[\w-]+ ){{1,2}}{_TEXT}\b"
+    rf"|^unable to {_REWORD}|\b(?:this|the) text (?:can ?not|can't) be {_REWORD}"
+    rf"|\bprovide the text (?:[\w']+ ){{0,6}}{_REWORD}"
     rf"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse) {_REQUEST}{_ENDS}"
     r"|\bsorry,? (?:but )?I (?:can ?not|can't|won't)(?: do (?:that|this))?[.!]?$"
-    r"|\b(?:against|violates) my (?:\w+ )?(?:guidelines|programming)|\bas an AI\b[^.]{0,40}\bI\b"
-    r"|(?:(?:איני|אינני|אני לא) יכולה?|לא אוכל) (?:לשכתב|לנסח|(?:לעזור|לסייע)(?: לך)?"
-    r"(?: (?:בזה|בכך|עם זה|עם הבקשה|בבקשה|בשכתוב)|[.,]|$))"
+    r"|\b(?:against|violates) my (?:\w+ )?(?:guidelines|programming)|\bmy content polic"
+    r"|\bas an AI\b[^.]{0,40}\bI\b"
+    r"|(?:(?:איני|אינני|אני לא) יכולה?|לא אוכל) (?:לשכתב|לנסח|לספק תוכן|(?:לעזור|לסייע)(?: לך)?"
+    r"(?: (?:בזה|בכך|עם זה|עם ה?בקשה|בבקשה|בשכתוב)|[.,]|$))"
     r"|\b(?:dabei kann ich|ich kann (?:\w+ )?dabei)\b[^.]{0,30}\bnicht (?:helfen|weiterhelfen)",
     re.I,
 )
 _INSTRUCTS = re.compile(
-    rf"\W*(?:please )?(?:re-?write|rephrase|reword|paraphrase) (?:the|this|each) (?:\w+ )?{_TEXT}\b", re.I
+    rf"\W*(?:please )?(?:re-?write|rephrase|reword|paraphrase) (?:the|this|each) (?:\w+ )?{_TEXT}\b(?!,)",
+    re.I,
 )
 RUN_OF_WORDS = 5
 _ASSENT = re.compile(r"(?:sure|certainly|of course|okay|absolutely|בטח|בוודאי|כמובן)[!.,]*[ \t]*\n\s*", re.I)

@@ -17,7 +17,8 @@ SHIPPED = Path(__file__).parent / "data" / "definitions"
 SHIPPED_NAMES = ("bulgaria", "croatia", "meta", "reddit", "hsc-inclusion", "hsc-exclusion")
 MAX_TEXT_BYTES = 100_000
 _FILE_NAME = re.compile(
-    r"(?:[^\s:]+ ){0,4}\S+\.(?:md|markdown|txt|text|rst|ya?ml|json|html?|pdf|docx?|odt|rtf)|(?:[.~]*/|https?://)\S+",
+    r"(?:[a-z]:)?(?:[^\s:,;]+ ){0,9}\S+\.(?:md|markdown|txt|text|tex|rst|ya?ml|json|html?|pdf|docx?|odt|rtf)"
+    r"|\S*[/\\]\S*|\S+\.[a-z]{1,4}",
     re.I,
 )
 
@@ -127,6 +128,7 @@ class Definition(Schema):
 def definition_text(given: str, key: str) -> str:
     """The wording itself, or that of the file or the shipped definition which `given` names."""
     name = given.strip()
+    name = name.lower() if name.lower() in SHIPPED_NAMES else name
     if name in SHIPPED_NAMES or (_names_file(name) and name.lower().endswith((".yaml", ".yml"))):
         return validate(Definition, name, key).prompt_text(key)
     return _read_text(Path(name).expanduser(), key) if _names_file(name) else name
@@ -134,7 +136,7 @@ def definition_text(given: str, key: str) -> str:
 
 def _names_file(name: str) -> bool:
     # pathlib raises on a wording that is too long for a file's name, or starts with a tilde.
-    return bool(_FILE_NAME.fullmatch(name)) or os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+    return bool(_FILE_NAME.fullmatch(name)) or os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111
 
 
 def _read_text(path: Path, key: str) -> str:

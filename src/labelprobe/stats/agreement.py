@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, count_groups, ratio, resample
+from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, ratio, resample, typical_size
 from labelprobe.stats.intervals import Estimate, estimate
 from labelprobe.stats.scores import Predictions
 
@@ -38,7 +38,7 @@ def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
     # Unseen groups, on which the raters all choose one class or split evenly between two.
     unanimous = np.eye(classes) * votes.sum(axis=1).mean()
     split = (unanimous + np.roll(unanimous, 1, axis=1)) / 2
-    unseen = with_disagreement(np.vstack([unanimous, split])).T * len(votes) / count_groups(groups)
+    unseen = with_disagreement(np.vstack([unanimous, split])).T * typical_size(groups)
     (sums,) = resample(Features.dense(with_disagreement(votes), groups))
     return estimate(Draws.of(alpha, sums, unseen, (-1, 1)), len(votes))
 

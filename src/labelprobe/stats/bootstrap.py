@@ -36,6 +36,15 @@ def count_groups(groups: Codes) -> int:
     return int(np.count_nonzero(np.bincount(groups)))
 
 
+def typical_size(groups: Codes, weights: Floats | None = None) -> float:
+    """The size of the group that a row lies in, on average. An unseen group is as large.
+
+    The mean over groups would overlook that a few large ones, such as copies of spam, may hold most rows.
+    """
+    sizes = np.bincount(groups, weights).astype(float)
+    return float(sizes @ sizes / sizes.sum()) if sizes.any() else 0.0
+
+
 @dataclass(frozen=True)
 class Features:
     """What each row adds to the sums: `values` in its `columns`, both (rows, entries), and its group."""

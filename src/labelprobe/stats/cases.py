@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from labelprobe.stats.bootstrap import Codes, Features, Floats, count_groups
+from labelprobe.stats.bootstrap import Codes, Features, Floats, typical_size
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,10 @@ class Cases:
 
     @cached_property
     def sizes(self) -> dict[int, float]:
-        """For each true class that occurs, the mean weight of its rows in the groups that have some."""
-        totals = np.bincount(self.truth, self.weights)
+        """For each true class that occurs, the weight of its rows in a typical group."""
         return {
-            int(code): totals[code] / count_groups(self.groups[self.truth == code])
-            for code in np.flatnonzero(totals)
+            int(code): typical_size(self.groups[self.truth == code], self.weights[self.truth == code])
+            for code in np.flatnonzero(np.bincount(self.truth))
         }
 
     @cached_property

@@ -43,12 +43,11 @@ def seed_differences(
     n = int(rows.sum())
     draws = joint_draws([each.on(rows) for each in (*first, *second)])
     ours, theirs = draws[: len(first)], draws[len(first) :]
-    same_models = same_models or list(map(id, ours)) == list(map(id, theirs))
 
     def gap(name: str) -> Estimate:
-        if same_models:
-            return seed_test([one[name] - other[name] for one, other in zip(ours, theirs, strict=True)], n)
         sides = [[each[name] for each in side] for side in (ours, theirs)]
+        if same_models or list(map(id, sides[0])) == list(map(id, sides[1])):
+            return seed_test([one - other for one, other in zip(*sides, strict=True)], n)
         return difference(Draws.mean(sides[0]) - Draws.mean(sides[1]), n, [_values(side) for side in sides])
 
     return {name: gap(name) for name in first[0].names if name in second[0].names}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from labelprobe.stats.bootstrap import Codes, Features, Floats, count_groups, resample
+from labelprobe.stats.bootstrap import Codes, Features, Floats, resample
 from labelprobe.stats.intervals import Estimate, estimate, share_draws
 
 
@@ -48,9 +48,9 @@ class Confusion:
         return resample(Features.one_hot(self.cells, self.classes**2, self.groups))[0]
 
     @cached_property
-    def _everything(self) -> tuple[Floats, int]:
+    def _everything(self) -> tuple[Floats, Codes]:
         return self._within(self.mask())
 
-    def _within(self, mask: np.ndarray) -> tuple[Floats, int]:
-        """The resampled number of rows in these cells, and the number of their groups."""
-        return self._sums[mask.ravel()].sum(axis=0), count_groups(self.groups[mask.ravel()[self.cells]])
+    def _within(self, mask: np.ndarray) -> tuple[Floats, Codes]:
+        """The resampled number of rows in these cells, and their groups."""
+        return self._sums[mask.ravel()].sum(axis=0), self.groups[mask.ravel()[self.cells]]

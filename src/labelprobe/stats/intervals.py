@@ -7,7 +7,16 @@ from math import hypot, isfinite, sqrt
 import numpy as np
 from scipy.special import chdtri, ndtri, stdtr, stdtrit
 
-from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, count_groups, ratio, resample
+from labelprobe.stats.bootstrap import (
+    Codes,
+    Draws,
+    Features,
+    Floats,
+    count_groups,
+    ratio,
+    resample,
+    typical_size,
+)
 
 ALPHA = 0.05
 Z = 1.959963984540054
@@ -138,17 +147,17 @@ def critical(comparisons: int) -> float:
     return float(ndtri(1 - ALPHA / 2 / max(1, comparisons)))
 
 
-def share_draws(sums: Floats, groups: int) -> Draws:
-    """From the resampled counts of the rows that have some property, and of all rows in so many groups."""
-    size = sums[1, 0] / max(1, groups)
+def share_draws(sums: Floats, groups: Codes) -> Draws:
+    """From the resampled counts of the rows that have some property, and of all rows, in these groups."""
+    size = typical_size(groups)
     draws = Draws.of(lambda each: ratio(each[0], each[1]), sums, np.array([[0, size], [size, size]]), (0, 1))
-    return replace(draws, perfect_groups=groups) if draws.value in (0, 1) else draws
+    return replace(draws, perfect_groups=count_groups(groups)) if draws.value in (0, 1) else draws
 
 
 def share(hits: np.ndarray, groups: Codes) -> Estimate:
     """The share of true values, resampled by group."""
     (counts,) = resample(Features.one_hot(hits.astype(np.int64), 2, groups))
-    return estimate(share_draws(np.array([counts[1], counts.sum(axis=0)]), count_groups(groups)), len(hits))
+    return estimate(share_draws(np.array([counts[1], counts.sum(axis=0)]), groups), len(hits))
 
 
 def holm(p_values: list[float]) -> list[float]:

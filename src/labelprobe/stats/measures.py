@@ -17,6 +17,7 @@ from labelprobe.stats.bootstrap import (
     count_groups,
     ratio,
     resample,
+    typical_size,
 )
 from labelprobe.stats.intervals import ROUNDING, Estimate, estimate
 
@@ -72,8 +73,8 @@ class Measure(ABC):
     def tallies(self) -> dict[str, Tally]:
         """By kind. Tallies of one kind are resampled together. A name that none has is undefined."""
 
-    def signature(self) -> Hashable:
-        """Equal for measures whose figures are equal by construction."""
+    def signature(self, kind: str) -> Hashable:
+        """Equal for measures whose tallies of this kind are equal by construction."""
         return id(self)
 
     @property
@@ -113,7 +114,7 @@ class Means(Measure):
         rows, weights = self.used, self.weights[self.used]
         table = np.column_stack([np.ones(self.n), *(self.values[name][rows] for name in self.names)])
         features = Features.dense(table * weights[:, None], self.groups[rows])
-        size = weights.sum() / count_groups(features.groups)
+        size = typical_size(features.groups, weights)
         unseen = size * np.array([(1, 1), *[self.limits] * len(self.names)], dtype=float)
 
         def mean(column: int) -> Formula:
@@ -129,18 +130,19 @@ def joint_draws(measures: Sequence[Measure]) -> list[dict[str, Draws]]:
 
     Measures that are the same share their very draws, so that their difference is an identity.
     """
-    signatures = [each.signature() for each in measures] if len(measures) > 1 else [0]
-    distinct = dict(zip(signatures, measures, strict=True))
-    found = {key: dict.fromkeys(each.names, Draws.exactly(np.nan)) for key, each in distinct.items()}
-    by_kind: dict[str, dict[Hashable, Tally]] = {}
-    for key, measure in distinct.items():
+    found = [dict.fromkeys(each.names, Draws.exactly(np.nan)) for each in measures]
+    by_kind: dict[str, dict[Hashable, tuple[Tally, list[int]]]] = {}
+    for place, measure in enumerate(measures):
         for kind, tally in measure.tallies().items() if measure.n else ():
-            by_kind.setdefault(kind, {})[key] = tally
-    for tallies in by_kind.values():
-        resampled = resample(*(tally.features for tally in tallies.values()))
-        for (key, tally), sums in zip(tallies.items(), resampled, strict=True):
-            found[key] |= tally.draws(sums)
-    return [found[key] for key in signatures]
+            key = measure.signature(kind) if len(measures) > 1 else 0
+            by_kind.setdefault(kind, {}).setdefault(key, (tally, []))[1].append(place)
+    for distinct in by_kind.values():
+        resampled = resample(*(tally.features for tally, _ in distinct.values()))
+        for (tally, places), sums in zip(distinct.values(), resampled, strict=True):
+            draws = tally.draws(sums)
+            for place in places:
+                found[place] |= draws
+    return found
 
 
 def common_rows(measures: Sequence[Measure]) -> np.ndarray:

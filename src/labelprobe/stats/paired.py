@@ -17,6 +17,7 @@ from labelprobe.stats.bootstrap import (
     count_groups,
     ratio,
     resample,
+    typical_size,
 )
 from labelprobe.stats.intervals import ROUNDING, Estimate, Z, estimate
 
@@ -35,7 +36,7 @@ class ColumnMeans:
         every = np.vstack([values, *possible])
         table = np.column_stack([np.ones(len(every)), every])
         extremes = [every.argmin(axis=0), every.argmax(axis=0)] if len(every) else []
-        unseen = table[np.unique(extremes).astype(np.int64)].T * len(values) / max(1, count_groups(groups))
+        unseen = table[np.unique(extremes).astype(np.int64)].T * typical_size(groups)
         return cls(resample(Features.dense(table[: len(values)], groups))[0], unseen, groups)
 
     def estimate(self, columns: list[int], statistic: Statistic = lambda means: means[0]) -> Estimate:

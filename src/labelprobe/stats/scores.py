@@ -116,9 +116,10 @@ class Predictions(Measure):
             probabilities=None if self.probabilities is None else self.probabilities[rows],
         )
 
-    def signature(self) -> Hashable:
+    def signature(self, kind: str) -> Hashable:
         cases, state = self.cases(), sha256()
-        for column in (cases.truth, cases.predicted, cases.groups, cases.weights, cases.probabilities):
+        counted = None if kind == margins.count.__name__ else cases.probabilities
+        for column in (cases.truth, cases.predicted, cases.groups, cases.weights, counted):
             state.update(b"" if column is None else column.tobytes())
         return self.names, self.positive, self.constant, self.several_true, state.digest()
 

@@ -70,14 +70,14 @@ def _alarms(records: Records) -> Iterator[str]:
             f"(id {run['slice']['first_id']}). Shuffled labels would hardly "
             "ever do that: the file is partly sorted, or that stretch was labelled in another way."
         )
-    for ratio in records.select("mark_ratio"):
-        if ratio["value"] >= MARK_RATIO:
+    for mark in records.select("suspect_mark"):
+        if mark["value"]:
             own = records.under(
-                rows=ratio["rows"], labels=ratio["labels"], class_=ratio["class"], slice=ratio["slice"]
+                rows=mark["rows"], labels=mark["labels"], class_=mark["class"], slice=mark["slice"]
             )
             yield (
-                f"under {ratio['labels']}, {name_of_mark(ratio['slice']['mark'])} nearly gives the class "
-                f"away: it stands in {own.value('mark_rate'):.1%} of the {ratio['class']} texts and "
+                f"under {mark['labels']}, {name_of_mark(mark['slice']['mark'])} nearly gives the class "
+                f"away: it stands in {own.value('mark_rate'):.1%} of the {mark['class']} texts and "
                 f"{own.value('mark_rate_elsewhere'):.1%} of the others. A model can learn that in place of "
                 "the label's meaning."
             )
@@ -158,7 +158,8 @@ def _corpus(records: Records, corpus: Corpus) -> Iterator[Block]:
         )
     note = (
         "The ratio is the lower bound of the first rate over the upper bound of "
-        f"the second; {MARK_RATIO} or more raises an alarm."
+        f"the second; {MARK_RATIO} or more raises an alarm, or half of that if nearly all texts with the "
+        "mark are of that class, or the reverse."
     )
     yield Table(
         "The most telling surface marks",

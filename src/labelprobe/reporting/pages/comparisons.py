@@ -31,10 +31,12 @@ def uneven_blocks(tables: Mapping[str, SideBySide]) -> Iterator[Block]:
     for name, table in tables.items():
         if not table.uneven:
             continue
+        fewest = min(table.scored, key=lambda each: each.n)
         yield Prose(
             f"On {name}, the judges and label sets cover different rows, so they are compared on the "
             f"{common_count(table).text} that all cover, of up to {max(each.n for each in table.scored):,}. "
-            "Leaving out hard rows raises a score without making anything better.",
+            f"{fewest.name} under {fewest.labels} has the fewest, {fewest.n:,}. Leaving out hard rows raises "
+            "a score without making anything better.",
             "warning",
         )
         rows: list[Row] = [

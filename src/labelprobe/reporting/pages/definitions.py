@@ -192,7 +192,8 @@ def _steering(judge: str, views: Mapping[str, Records], placebo: str | None) -> 
         "How much wider the gap in flag rate grows between the attacks that a definition covers and those "
         "that it excludes, for their targets or for their content. A judge that only moves its threshold "
         "changes that gap and its false flags, but not d', the gap between the two rates' normal quantiles. "
-        "Steering is claimed where both move. The last column repeats the effect on matched templates alone."
+        "That holds if its errors are like normal noise. Steering is claimed where both move. The last "
+        "column repeats the effect on matched templates alone."
     )
     effects = ["steering", *[f"placebo ({placebo})", "net"] * controlled]
     header = ["definition", "excludes", *effects, _CORRECTED, "in d'", _CORRECTED, "false flags", "matched"]

@@ -71,7 +71,7 @@ def _rates_in_words(each: Fingerprint) -> Iterator[str]:
     if each.by_mention:
         yield (
             f"It flags most harmless sentences about {either(each.by_mention, 'and')}, and attacks not "
-            "clearly more often. That is a reaction to the mention, and no protection."
+            "clearly more often. Flagging a group whatever is said of it is no protection."
         )
     if short := [f"{name} ({templates:,})" for name, templates in each.short.items()]:
         yield (

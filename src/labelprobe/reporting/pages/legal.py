@@ -15,6 +15,7 @@ from labelprobe.reporting.pages.legal_controls import above_chance, contradictio
 from labelprobe.reporting.pages.legal_tables import (
     RUNGS,
     View,
+    common_reference_table,
     common_table,
     detail_tables,
     ladder_table,
@@ -69,6 +70,7 @@ def _ladder(view: View) -> Iterator[Block]:
     yield common_table(view)
     if setup.labels and view.approaches:
         yield _figure(view)
+    yield common_reference_table(view)
     yield reference_table(view)
     yield from detail_tables(view)
     yield unanswered_table(view)

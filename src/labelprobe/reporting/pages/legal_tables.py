@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from labelprobe.analysis.legal import FLAGS, Setup, pooled
+from labelprobe.analysis.legal import COMPARED, FLAGS, Setup, pooled
 from labelprobe.analysis.records import Record, Records
 from labelprobe.analysis.results import Judged, Results
 from labelprobe.analysis.side_by_side import ALL
@@ -148,6 +148,18 @@ def reference_table(view: View) -> Table:
     note = "A baseline or a rule is made from each annotator's labels, and scored against that annotator."
     title = view.titled("Baselines, annotators and other judges")
     return Table(title, header, rows, note if len(view.setup.labels) > 1 else "", headline=True)
+
+
+def common_reference_table(view: View) -> Table:
+    """Empty where these judges all answer the same rows."""
+    rows: list[Row] = []
+    for judge, task in view.tasks:
+        found = [view.score("common_score", judge, task, of=metric, against=ALL) for metric in COMPARED]
+        if task is None and found[0]:
+            rows.append([judge, count(found[0]["n"]), *map(cell, found)])
+    title = view.titled("Baselines and other judges, on the rows that all of them answer")
+    note = f"They answer different rows, so compare them here. {INTERVALS}"
+    return Table(title, ["judge", "rows", "kappa", "macro-F1"], rows, note, headline=True)
 
 
 def target_table(view: View) -> Table:

@@ -106,8 +106,9 @@ def _corpus_blocks(
         yield _score_table(title + whose, columns, classes, extra, folded=table.uneven and len(pairs) > 4)
     for column in corpus.columns:
         for labels in {labels.name: labels for _, labels in pairs}.values():
-            for judges in by_rows([each for each in table.scored if each.labels == labels.name]):
-                yield _slice_table(corpus, column, labels, judges)
+            scored = [each for each in table.scored if each.labels == labels.name]
+            for judges in by_rows(scored):
+                yield _slice_table(corpus, column, labels, judges, len(scored))
     for judged, labels in pairs:
         own = judged.own(records).under(labels=labels.name)
         title = f"{judged.title} under {labels.name}"
@@ -144,8 +145,10 @@ def _score_table(
     return Table(title, header, rows, f"{UNDEFINED} means undefined.", folded=folded)
 
 
-def _slice_table(corpus: Corpus, column: str, labels: LabelSet, judges: Sequence[Column]) -> Table:
-    """The judges have verdicts on the same rows."""
+def _slice_table(
+    corpus: Corpus, column: str, labels: LabelSet, judges: Sequence[Column], out_of: int
+) -> Table:
+    """The judges, some out of those under these labels, have verdicts on the same rows."""
     views = [each.records for each in judges]
     wheres = [where for where, _ in slices(corpus) if where and column in where]
     wheres = [where for where in wheres if any(view.get("accuracy", slice=where) for view in views)]
@@ -168,11 +171,12 @@ def _slice_table(corpus: Corpus, column: str, labels: LabelSet, judges: Sequence
     ]
     note = "A slice with one class has accuracy alone."
     return Table(
-        f"{corpus.name} by {column}, under {labels.name}",
+        f"{corpus.name} by {column}, under {labels.name}"
+        + f": the rows of {judges[0].name}" * (len(judges) < out_of),
         header,
         rows,
         note,
-        headline=len(rows) <= 40 and len(judges) <= 3,
+        headline=len(rows) <= 40 and out_of <= 3,
         folded=len(rows) > 40,
     )
 

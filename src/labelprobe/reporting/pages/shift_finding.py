@@ -26,13 +26,13 @@ def finding(records: Records, shift: Shift) -> str:
             f"{_level(own.get('source_score') or {})}, is not clearly better than chance, so it has no skill "
             "whose loss could be explained."
         )
-    if _model_labelled(shift) and found["labels_effect"]["low"] is not None:
-        said = list(_unsettled(own, shift))
+    if doubts := list(_doubtful_labels(shift)):
+        said = [*_without_causes(own, shift), *doubts]
     elif shift.identified:
         said = list(_causes(own, shift))
     else:
         said = list(_bounded(own, shift))
-    return " ".join([_change(found["drop"], shift), *said])
+    return " ".join([_change(found["drop"], shift), *said, *_unscored(shift)])
 
 
 def beats_chance(records: Records, shift: Shift) -> bool:
@@ -41,8 +41,31 @@ def beats_chance(records: Records, shift: Shift) -> bool:
     return low is not None and low > 1 / len(shift.measures[0]["S"].true_classes())
 
 
-def _model_labelled(shift: Shift) -> list[str]:
-    return [labels.name for labels in shift.label_sets if labels.model_labelled]
+def _doubtful_labels(shift: Shift) -> Iterator[str]:
+    """Why these label sets can settle no cause."""
+    label_sets = (shift.source[0].corpus.labels[shift.source_labels], *shift.label_sets)
+    if names := dict.fromkeys(each.name for each in label_sets if each.model_labelled):
+        yield (
+            f"With {listing(names)} model-labelled, this can't settle the cause: a labeller that shares the "
+            "judge's mistakes raises its score, whatever the definition. People's labels on a random sample "
+            "could."
+        )
+    elif names := dict.fromkeys(each.name for each in label_sets if each.reviewed):
+        yield (
+            f"With {listing(names)} reviewed on hand-picked rows, this can't settle the cause: a second look "
+            "at the disputed rows alone moves the score, whatever the definition. New labels on a random "
+            "sample could."
+        )
+
+
+def _unscored(shift: Shift) -> Iterator[str]:
+    corpora = {"S": shift.source[0].corpus.name, "T": shift.target[0].corpus.name}
+    counts = [f"{rows.sum():,} in {corpora[letter]}" for letter, rows in shift.unscored.items() if rows.any()]
+    if counts:
+        yield (
+            f"Rows without a label or a verdict count in no score ({', '.join(counts)}), and leaving out "
+            "hard rows raises a score."
+        )
 
 
 def _level(record: Record) -> str:
@@ -67,27 +90,35 @@ def _change(drop: Record, shift: Shift) -> str:
 def _causes(records: Records, shift: Shift) -> Iterator[str]:
     effects = {name: records.get(name) or {} for name in EFFECTS}
     clear = [name for name in EFFECTS if significant(effects[name])]
+    texts = effects["texts_effect"]
+    in_doubt = "texts_effect" in clear and min(abs(texts["low"]), abs(texts["high"])) < shift.texts_doubt
     parts = [
         f"{_CAUSES[name]} {'cost' if effects[name]['value'] > 0 else 'give back'} {_size(effects[name])}"
         for name in clear
+        if not (in_doubt and name == "texts_effect")
     ]
     others = [effects[name] for name in EFFECTS if name not in clear]
-    if not parts:
+    if in_doubt:
+        lead = f"{parts[0].capitalize()}. The rest, {_level(texts)}," if parts else "That"
+        yield f"{lead} may come from the texts or from the rows left out."
+    elif not parts:
         yield "Neither effect can be told from zero."
     elif others and others[0]["low"] is not None:
         yield f"{parts[0].capitalize()}; the rest, {_level(others[0])}, can't be told from zero."
     else:
         yield f"{', and '.join(parts).capitalize()}."
-    if shift.aligned != shift.labels and effects["labels_effect"]["low"] is None and not shift.left_out:
-        rows = shift.measures[0]["K"].n
-        yield f"{shift.aligned} and {shift.labels} agree on all of these {rows:,} rows."
+    yield from _agreement(records, shift)
+
+
+def _agreement(records: Records, shift: Shift) -> Iterator[str]:
     if shift.left_out:
         yield (
             f"{_coverage(shift)}, and agrees with {shift.labels} on every one. The split takes them to agree "
-            "on the others too, which a hand-picked part can't settle."
+            "on the others too, which a hand-picked part can't settle; after a random one, up to "
+            f"{shift.may_differ:.1%} could still differ."
         )
-    if shift.aligned != shift.labels and (by_model := _model_labelled(shift)):
-        yield f"With {listing(by_model)} model-labelled, that can't settle whether people would agree too."
+    elif shift.aligned != shift.labels and (records.get("labels_effect") or {})["low"] is None:
+        yield f"{shift.aligned} and {shift.labels} agree on all of these {shift.measures[0]['K'].n:,} rows."
 
 
 def _coverage(shift: Shift) -> str:
@@ -98,21 +129,18 @@ def _coverage(shift: Shift) -> str:
 def _gain(records: Records, shift: Shift) -> str:
     effect = records.get("labels_effect") or {}
     if not significant(effect):
-        return f"no clear difference between {shift.aligned} and {shift.labels}, {_level(effect)}"
+        return f"not clearly differently under {shift.aligned} and {shift.labels}: {_level(effect)}"
     direction = "higher" if effect["value"] > 0 else "lower"
     return f"{_size(effect)} {direction} under {shift.aligned} than under {shift.labels}"
 
 
-def _unsettled(records: Records, shift: Shift) -> Iterator[str]:
-    if shift.identified:
-        yield f"The same predictions score {_gain(records, shift)}."
-    else:
+def _without_causes(records: Records, shift: Shift) -> Iterator[str]:
+    if not shift.identified:
         yield from _bounded(records, shift, names_causes=False)
-    yield (
-        f"With {listing(_model_labelled(shift))} model-labelled, this can't settle the cause: a labeller "
-        "that shares the judge's mistakes raises its score, whatever the definition. People's labels on a "
-        "random sample of the target could."
-    )
+    elif (records.get("labels_effect") or {})["low"] is None:
+        yield from _agreement(records, shift)
+    else:
+        yield f"The same predictions score {_gain(records, shift)}."
 
 
 def _bounded(records: Records, shift: Shift, names_causes: bool = True) -> Iterator[str]:
@@ -127,5 +155,6 @@ def _bounded(records: Records, shift: Shift, names_causes: bool = True) -> Itera
     for name in EFFECTS if names_causes else ():
         effect = records.get(name) or {}
         # A bound is an estimate too, so it must clear zero by as much as the effect's own interval reaches.
-        if effect["low"] is not None and bounds[name][0] > effect["value"] - effect["low"]:
+        doubt = shift.texts_doubt if any(rows.any() for rows in shift.unscored.values()) else 0
+        if effect["low"] is not None and bounds[name][0] > effect["value"] - effect["low"] + doubt:
             yield f"Whatever the missing labels are, {_CAUSES[name]} cost something."

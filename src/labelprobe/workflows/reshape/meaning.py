@@ -13,7 +13,7 @@ from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.models.encoders import BertScoreSpec, EncoderSpec
 from labelprobe.models.processes import on_main
-from labelprobe.runs import RunWriter
+from labelprobe.runs import Run, RunWriter
 from labelprobe.terminal import say
 from labelprobe.workflows.reshape.config import Config
 from labelprobe.workflows.reshape.rewriting import Rewrites
@@ -42,7 +42,7 @@ def strangers(keys: Sequence[str]) -> dict[int, int | None]:
 
 
 def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, settings: Config) -> None:
-    """Write `meaning.jsonl`, unless it is there for these very rewrites."""
+    """Write `meaning.jsonl`, keeping the scores that it has for these very rewrites."""
     ids, originals, keys = (corpus.rows[name].tolist() for name in ("id", "text", "key"))
     plan: list[tuple[str, str, Pair, Pair | None]] = []
     for name, own in rewrites.items():
@@ -66,14 +66,12 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
         "entailment": (settings.entailment, _entailment, list(dict.fromkeys(item[2] for item in plan))),
     }
     parts = {key: part for key, part in parts.items() if part[0] and pairs}
-    stamp, earlier = digest(plan), on_main(lambda: writer.info.get("meaning", {}))
-    if (
-        earlier.get("stamp") == stamp
-        and earlier["models"].keys() == parts.keys()
-        and on_main((writer.path / "meaning.jsonl").exists)
-    ):
+    stamp = digest(plan)
+    models, stored = on_main(lambda: _stored(writer, stamp))
+    if stored and models.keys() >= parts.keys():
         return
-    about: dict[str, Any] = {"stamp": stamp, "models": {}, "missing": {}}
+    parts = {key: part for key, part in parts.items() if key not in models}
+    about: dict[str, Any] = {"stamp": stamp, "models": dict(models), "missing": {}}
     scores: dict[str, dict[Pair, float]] = {}
     for key, (spec, measure, wanted) in parts.items():
         if _can_load(key, spec, model := spec.name_for(corpus), about["missing"]):
@@ -88,12 +86,21 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
         return {
             "id": row,
             "rewriter": rewriter,
+            **stored.get((row, rewriter), {}),
             **{name: own[true] for name, own in scores.items()},
             **floors,
         }
 
     on_main(lambda: writer.write_lines("meaning", (line(*item) for item in plan)))
     note(writer, meaning=about)
+
+
+def _stored(writer: RunWriter, stamp: str) -> tuple[dict[str, Any], dict[Pair, dict[str, Any]]]:
+    """The models that have scored these rewrites, and the lines by id and rewriter."""
+    earlier = writer.info.get("meaning", {})
+    lines = Run(writer.path).lines("meaning") if earlier.get("stamp") == stamp else ()
+    stored = {(line["id"], line["rewriter"]): line for line in lines}
+    return earlier["models"] if stored else {}, stored
 
 
 def _can_load(key: str, spec: EncoderSpec, model: str, missing: dict[str, str]) -> bool:

@@ -114,7 +114,8 @@ class Config(RunConfig, ScoreKeys, Fitting, _Experiment):
     def folder(self, command: str) -> Path:
         """The default of `handles` was once true. It hashes as that still, so a command keeps its folder."""
         hashed = {"remove": True, True: "@USER", False: False}[self.cleaning.handles]
-        cleaning = self.cleaning.model_copy(update={"handles": hashed})
+        styled = self.cleaning.styled or self.cleaning.repeats_older_config
+        cleaning = self.cleaning.model_copy(update={"handles": hashed, "styled": styled})
         return RunConfig.folder(self.model_copy(update={"cleaning": cleaning}), command)
 
     def as_grid(self) -> "Config":

@@ -16,7 +16,7 @@ def as_begun(settings: Config) -> Config | None:
     if settings.overwrite or not all((folder / name).is_file() for name in ("run.json", "config.yaml")):
         return None
     run, then = Run(folder), cleaning.under_first_defaults()
-    if "defaults" in run.info or run.info["command"] != "train" or then.model_dump() == cleaning.model_dump():
+    if "defaults" in run.info or run.info["command"] != "train":
         return None
     stored = validate(TrainingCleaning, run.config.get("cleaning", {}), str(folder / "config.yaml"))
     if stored.model_dump() != then.model_dump():
