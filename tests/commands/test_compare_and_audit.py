@@ -157,6 +157,6 @@ def test_an_annotator_who_never_used_a_class_counts_in_alpha(capsys):
 def test_shares_of_votes_are_not_silently_classes(cells, warned, capsys):
     rows = [{"text": f"text {i}", "label": cells[i % len(cells)]} for i in range(40)]
     run = labelprobe.train(model="majority", train=write_csv("c.csv", rows))
-    assert [".threshold=0.5" in each for each in (capsys.readouterr().out, run.report.read_text())] == [
+    assert [".threshold=0.5" in each for each in ("".join(capsys.readouterr()), run.report.read_text())] == [
         warned
     ] * 2

@@ -63,6 +63,7 @@ def shift(target, source=SKILLED, copies=1, **aligned):
             "aligned": "aligned",
         },
         rows="all",
+        overwrite=True,
     )
 
 
@@ -101,7 +102,7 @@ def test_hard_rows_without_an_aligned_label_bring_no_false_cause(world, capsys):
     if labels_differ:
         for effect, true in zip(EFFECTS, truth, strict=True):
             least, most = (value(run, f"{effect}_{end}", **BALANCED) for end in ("min", "max"))
-            assert least <= true <= most < least + 0.5
+            assert least - 1e-9 <= true <= most < least + 0.5
     else:
         assert [value(run, effect, **BALANCED) for effect in EFFECTS] == pytest.approx(truth)
         assert blamed(printed) == causes(truth)

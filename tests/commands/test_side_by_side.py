@@ -25,11 +25,11 @@ ROWS = [
 def evaluate(judges, labels=("label",), rows=ROWS):
     corpus = {"path": write_csv("c.csv", rows), "labels": {name: {"column": name} for name in labels}}
     saved = {name: {"saved": write_csv("v.csv", ROWS), "column": name} for name in judges}
-    return labelprobe.evaluate(corpus=corpus, judges=saved, rows="all")
+    return labelprobe.evaluate(corpus=corpus, judges=saved, rows="all", overwrite=True)
 
 
 def first_table(printed):
-    return printed[printed.index("macro-F1") :].split("\n\n")[0]
+    return printed[printed.index("Macro-F1 by test") :].split("\n\n")[0]
 
 
 def test_a_judge_gains_nothing_by_abstaining_on_hard_rows(capsys):
@@ -74,7 +74,10 @@ def test_copies_of_each_text_change_no_value_and_narrow_no_interval(command, met
         if command == "evaluate":
             return record(evaluate(["guess"], rows=rows), metric)
         labels = {name: {"column": name} for name in ("label", "guess")}
-        return record(labelprobe.compare(corpus={"path": write_csv("c.csv", rows), "labels": labels}), metric)
+        return record(
+            labelprobe.compare(corpus={"path": write_csv("c.csv", rows), "labels": labels}, overwrite=True),
+            metric,
+        )
 
     once, copied = figure(ROWS), figure(ROWS * 10)
     assert (copied["value"], copied["n"]) == (pytest.approx(once["value"]), 2000)

@@ -271,7 +271,8 @@ def test_raising_one_threshold_for_every_text_is_no_steering(corpus, steered):
     )
     assert record(run, "net_steering", of="targets")["p_adjusted"] < 0.001
     assert record(run, "net_steering_d_prime", of="targets")["p"] > 0.05
-    assert record(run, "false_flag_change", against="croatia")["high"] < -0.3
+    assert record(run, "false_flag_change", against="croatia", labels="reddit")["high"] < -0.3
+    assert record(run, "placebo_steering", of="targets").get("low") is None
     for page, steers in ((run.report.read_text(), False), (steered.report.read_text(), True)):
         assert ("net of the placebo: reddit (targets)" in page) == steers
         assert ("a changed threshold for all texts" in page) != steers

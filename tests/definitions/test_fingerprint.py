@@ -160,7 +160,7 @@ def test_intervals_cover_the_truth_when_templates_differ(templates, rates):
         draws = np.where(
             rng.random(len(groups)) < 0.7, rng.random(templates)[groups], rng.random(len(groups))
         )
-        contrast = Contrast.of((draws < np.where(first, *rates)).astype(float), first, ~first, groups, True)
+        contrast = Contrast.of((draws < np.where(first, *rates)).astype(float), first, ~first, groups, groups)
         gap, (low, high) = contrast.gap(1), contrast.ratio_bounds(1)
         gaps.append(gap.low <= rates[0] - rates[1] <= gap.high)
         ratios.append(low <= rates[0] / rates[1] <= high)

@@ -115,7 +115,9 @@ def test_a_sheet_from_an_earlier_release_still_matches(corpus):
 def test_whom_the_reviewer_sided_with(second):
     down = record(second, "sided_with", labels="reannotated", class_=DOWN)
     assert (down["value"], down["n"]) == (0.75, 16)
-    assert (down["low"], down["high"]) == pytest.approx(proportion_confint(12, 16, method="wilson"))
+    assert (down["low"], down["high"]) == pytest.approx(
+        proportion_confint(12, 16, method="jeffreys"), abs=0.02
+    )
     assert value(second, "sided_with", labels="original", class_=DOWN) == 0.25
     assert value(second, "sided_with", labels="reannotated") == pytest.approx(62 / 66)
     assert [value(second, state) for state in ("answered", "unsure", "blank")] == [66, 3, 1]

@@ -64,8 +64,8 @@ def test_a_classifier_of_something_else_is_refused(tiny_encoder):
         audit(tiny_encoder)
 
 
-def test_the_quoted_rates_are_those_on_hatechecks_linked_pairs(mirror, tmp_path):
-    found = rewrite_flags.on_linked_pairs(tmp_path, encoder=None, entailment=None)
+def test_the_quoted_rates_are_those_on_hatechecks_linked_pairs(mirror, tiny_encoder, tmp_path):
+    found = rewrite_flags.on_linked_pairs(tmp_path, encoder=tiny_encoder, entailment=None)
     assert found.loc["pairs"].tolist() == [1446, 600]
     for flag, rates in ON_LINKED_PAIRS.items():
         assert found.loc[flag].tolist() == pytest.approx(rates, abs=5e-4)

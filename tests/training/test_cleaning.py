@@ -70,7 +70,7 @@ def test_a_run_begun_under_the_first_default_resumes_under_it(capsys):
         run = labelprobe.train(**keys)
         assert (run.path.resolve(), run.info["status"]) == (FIRST_FOLDER.resolve(), "done")
         assert (cleaning_of(run)["handles"], cleaning_of(run).get("styled", False)) == (True, False)
-    assert "was begun under an earlier default cleaning" in capsys.readouterr().out
+    assert "was begun under an earlier default cleaning" in capsys.readouterr().err
     assert cleaning_of(labelprobe.train(FIRST_FOLDER / "config.yaml", out="again"))["handles"] is True
     assert cleaning_of(labelprobe.train(**keys, overwrite=True))["handles"] == "remove"
 

@@ -66,14 +66,16 @@ def test_paired_tests_are_holm_corrected(study):
         test = record(study, "difference", against=against, **keys)
         assert test["low"] > 0.1
         assert test["p_adjusted"] < 0.01
-    family = study.metrics.query("of == 'macro_f1' and p == p")
+    family = study.metrics.query(
+        "metric in ('difference', 'label_difference') and of == 'macro_f1' and p == p"
+    )
     assert family["p_adjusted"].tolist() == pytest.approx(multipletests(family["p"], method="holm")[1])
 
 
 def test_the_report_blames_the_labels(study):
     assert record(study, "annotation", of="macro_f1", judge="tiny-bert/narrow")["low"] > 0.15
     assert abs(value(study, "domain", of="macro_f1", judge="tiny-bert/narrow")) < 0.05
-    assert "the labels cost" in study.report.read_text()
+    assert "The labels cost" in study.report.read_text()
     assert r"\multicolumn{8}{c}{trained on narrow}" in (study.path / "tables.tex").read_text()
 
 
@@ -105,7 +107,7 @@ def test_a_grid_may_grow_and_trains_only_what_is_new(study, config, fitted, caps
         labels="wide",
         of="accuracy",
     )
-    assert (same["value"], same["p"]) == (0, 1)
+    assert (same["value"], same.get("low"), same["p"]) == (0, None, None)
     with pytest.raises(UserError, match="seeds has lost 1"):
         labelprobe.train(config, seeds=[0], **again)
 

@@ -38,9 +38,11 @@ def test_labels_that_only_leave_out_the_hard_rows_gain_nothing(capsys):
         "labels": {"original": {"column": "label"}, "easy": {"column": "easy"}},
     }
     run = labelprobe.train(corpora={"c": corpus}, models=["svm"], train="c", baselines=[])
-    own, easy = (record(run, "macro_f1", labels=name) for name in ("original", "easy"))
+    own, easy = (record(run, "macro_f1", judge="svm/train", labels=name) for name in ("original", "easy"))
     assert easy["value"] > own["value"] + 0.1
-    assert value(run, "common_score", against="easy", **MACRO) == pytest.approx(easy["value"])
+    assert value(run, "common_score", judge="svm/train", against="easy", **MACRO) == pytest.approx(
+        easy["value"]
+    )
     for table in (capsys.readouterr().out, (run.path / "tables.tex").read_text()):
         first = table[table.index("Macro-F1 by training mix") :][:700]
         assert (f"{own['value']:.3f}" in first, first.count(f"{easy['value']:.3f}")) == (False, 2)

@@ -72,10 +72,13 @@ def gaps_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[s
         [_quantile(each, count_groups(units[rows])) for each in own]
         for own, rows in zip(rates, sides, strict=True)
     ]
-    return {
+    gaps = {
         suffix: [one - other for one, other in zip(*scale, strict=True)]
         for suffix, scale in (("", rates), ("_d_prime", quantiles))
     }
+    # Conditions with the same verdicts share their draws, so that their difference is an identity.
+    verdicts = [each[covered | excluded].tobytes() for each in flags]
+    return {suffix: [own[verdicts.index(each)] for each in verdicts] for suffix, own in gaps.items()}
 
 
 def _add(
