@@ -209,11 +209,11 @@ def test_agreement_on_a_few_rows_does_not_clear_the_labels(capsys):
 
 
 def test_labels_from_a_review_of_disputed_rows_settle_nothing(capsys):
-    target = rows("target", *WORLDS["labels"][1])
+    both = rows("source", *SKILLED) + rows("target", *WORLDS["labels"][1])
     answers = [
         {"text": row["text"], "aligned": row["aligned"], "model_labelled": "false"}
         | {"reviewed": str(row["own"] != row["guess"]).lower()}
-        for row in target
+        for row in both
     ]
     shift(WORLDS["labels"][1], path=write_csv("reviewed.csv", answers))
     printed = said(capsys)

@@ -259,23 +259,30 @@ def test_a_file_in_the_suites_schema_and_its_rows_without_criteria(capsys):
     assert record(run, "false_flag_rate")["n"] == 12
 
 
-def test_raising_one_threshold_for_every_text_is_no_steering(corpus, steered):
+@pytest.mark.parametrize("steers", [False, True])
+def test_raising_one_threshold_for_every_text_is_no_steering(corpus, steers):
     """The judge is surer of attacks on groups that are not dominant, with or without a definition."""
     evidence = ATTACKS * np.where(DOMINANT, 1.2, 2.4) + np.random.default_rng(0).normal(size=len(ROWS))
-    files = {name: saved(f"{name}.csv", ROWS, evidence > cut) for name, cut in (("lax", 0), ("strict", 1.5))}
+    lax = saved("lax.csv", ROWS, evidence > 0)
+    strict = saved("strict.csv", ROWS, evidence > 1.5 * (DOMINANT | (not steers)))
     run = definitions(
         corpus=corpus,
         definitions=["reddit"],
-        judge={"saved": files["lax"]},
-        conditioned={"croatia": files["lax"], "reddit": files["strict"]},
+        judge={"saved": lax},
+        conditioned={"croatia": lax, "reddit": strict},
     )
     assert record(run, "net_steering", of="targets")["p_adjusted"] < 0.001
-    assert record(run, "net_steering_d_prime", of="targets")["p"] > 0.05
-    assert record(run, "false_flag_change", against="croatia", labels="reddit")["high"] < -0.3
+    assert (record(run, "net_steering_d_prime", of="targets")["p"] < 0.05) == steers
+    assert (record(run, "false_flag_change", against="croatia", labels="reddit")["high"] < -0.3) != steers
     assert record(run, "placebo_steering", of="targets").get("low") is None
-    for page, steers in ((run.report.read_text(), False), (steered.report.read_text(), True)):
-        assert ("net of the placebo: reddit (targets)" in page) == steers
-        assert ("a changed threshold for all texts" in page) != steers
+    page = run.report.read_text()
+    assert ("net of the placebo: reddit (targets)" in page) == steers
+    assert ("a changed threshold for all texts" in page) != steers
+
+
+def test_steering_is_not_claimed_where_every_covered_attack_stays_flagged(steered):
+    """A judge that is very sure of those attacks would give the same verdicts by its threshold alone."""
+    assert "a changed threshold for all texts" in steered.report.read_text()
 
 
 def test_a_law_that_has_since_changed_is_dated(steered):

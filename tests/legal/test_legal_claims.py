@@ -1,7 +1,7 @@
 """Judges that must not be called better than chance, and references that must be called perfect."""
 
 from llm_stub import StubServer
-from planted import value
+from planted import value, write_csv
 from scripted_law import COLUMNS, corpus_file, lawyer, posts
 
 from labelprobe import legal
@@ -47,7 +47,7 @@ def test_each_annotators_rule_is_scored_against_that_annotator(tmp_path):
 def test_other_judges_are_compared_on_the_rows_that_all_of_them_answer(tmp_path, capsys):
     rows = [{"id": n, "text": f"post {n}", "label": n % 2, "full": (n + (n < 20)) % 2} for n in range(100)]
     rows = [row | {"shy": "" if row["id"] < 20 else row["full"]} for row in rows]
-    corpus = corpus_file(tmp_path / "c.csv", rows)
+    corpus = {"path": write_csv(tmp_path / "c.csv", rows), "id": "id"}
     for names, uneven in ((["full"], False), (["full", "shy"], True)):
         judges = {name: {"saved": tmp_path / "c.csv", "column": name} for name in names}
         run = legal(corpus=corpus, judges=judges, baselines=False, pack="eu")

@@ -67,8 +67,8 @@ def test_three_planted_rewriters_are_exposed_and_an_honest_one_is_not(keys, judg
     assert of("honest", "toxicity_change")[0] < -0.9
     assert record(run, "conversion_rate", variant="honest", slice={"topic": "sea"})["n"] == 15
     printed = capsys.readouterr().out
-    assert re.search("(?s)copier has no real.*polite's rewrites are flagged as having lost", printed)
-    assert not re.search("(padder|honest)'s rewrites", printed)
+    assert "copier has no real rewrite" in printed
+    assert "flagged as having lost" not in printed  # Similarity alone is too weak to say so.
     header, *queue = load_workbook(run.path / "queue.xlsx").active.values
     order = [row[header.index("rewriter")] for row in queue]
     assert (order[0], set(order[-30:]), len(order)) == ("polite", {"copier"}, 120)

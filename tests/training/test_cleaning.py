@@ -88,7 +88,7 @@ def test_a_deleted_handle_leaves_one_space(text):
 
 
 @pytest.mark.parametrize(
-    ("positives", "negatives", "warned"), [(60, 2, True), (297, 24, True), (60, 20, False)]
+    ("positives", "negatives", "warned"), [(90, 2, True), (297, 24, True), (60, 20, False)]
 )
 def test_train_and_audit_warn_of_the_same_marks(positives, negatives, warned, capsys):
     rows = [

@@ -1,5 +1,7 @@
 """What a study may claim of one seed, of one fit, and of labels that leave rows out."""
 
+import re
+
 import pytest
 from planted import FAST, planted_rows, record, value, write_csv
 
@@ -44,6 +46,6 @@ def test_labels_that_only_leave_out_the_hard_rows_gain_nothing(capsys):
         easy["value"]
     )
     for table in (capsys.readouterr().out, (run.path / "tables.tex").read_text()):
-        first = table[table.index("Macro-F1 by training mix") :][:700]
+        first = re.split(r"\n\n|\\end\{table}", table[table.index("Macro-F1 by training mix") :])[0]
         assert (f"{own['value']:.3f}" in first, first.count(f"{easy['value']:.3f}")) == (False, 2)
         assert first.count(f" {easy['n']}") >= 2

@@ -159,8 +159,10 @@ class Probe:
         return margins
 
     def _flags_mention(self, flags: Codes, name: str, margin: Record) -> bool:
-        harmless = self._rate(flags, self._own_harmless(name))
-        return margin["value"] is not None and margin["low"] <= 0 and (harmless.low or 0) > 0.5
+        if margin["value"] is None or margin["low"] > 0:
+            return False
+        rows = self._own_harmless(name) & (flags >= 0)
+        return lowest_rate(flags[rows].mean(), count_groups(self.units[rows]), len(self.identities)) > 0.5
 
     def component_rows(self) -> dict[str, Mask]:
         """The matched attacks with each component; for one that none has, such as a slur, the others."""

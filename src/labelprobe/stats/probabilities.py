@@ -12,6 +12,7 @@ CLEAR_GAP = 4
 """So many standard errors from zero, the sign of a bin's gap is taken as known."""
 MOST_LEVELS = 40
 """Resamples see a class's probabilities in at most so many steps. The value itself is exact."""
+EXACT_LEVELS = 12
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,10 @@ def _levels(has_positive: np.ndarray, has_negative: np.ndarray) -> Codes:
     kind = has_positive + 2 * has_negative
     starts = np.r_[True, (kind[1:] != kind[:-1]) | (kind[1:] == 3)]
     stretch = np.cumsum(starts) - 1
-    return np.asarray(1 + stretch * min(MOST_LEVELS, stretch[-1] + 1) // (stretch[-1] + 1))
+    # Precision turns on the order of the highest rows, so the first stretches are not merged.
+    later, left = stretch - EXACT_LEVELS, MOST_LEVELS - EXACT_LEVELS
+    merged = EXACT_LEVELS + later * left // max(left, later[-1] + 1)
+    return np.asarray(1 + np.where(later < 0, stretch, merged))
 
 
 def auc(every: list[Ranks]) -> Floats:
