@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from labelprobe.analysis.steering import gaps_of
+from labelprobe.analysis.steering import steering_of
 from labelprobe.stats.agreement import krippendorff_alpha
 from labelprobe.stats.comparisons import paired_differences, seed_differences, seed_means
 from labelprobe.stats.contrasts import Contrast
@@ -131,9 +131,9 @@ def definitions(world: World) -> Found:
     evidence, side = world.evidence(), world.chance(0.5)
     gap = Contrast.of((evidence > 0).astype(float), side, ~side, world.groups).gap(1)
     flags = np.array([evidence > 0, world.evidence() > 0.8], dtype=np.int64)
-    without, given = gaps_of(flags, world.truth == 1, world.truth == 0, world.groups)["_d_prime"]
-    steering = difference(given - without, world.cell.rows)
-    return Found(nulls={"gap between identities": gap.p, "steering, as d'": steering.p})
+    steering = steering_of(flags, world.truth == 1, world.truth == 0, world.groups)
+    in_rates, in_d_prime = (difference(each, world.cell.rows) for each in steering.values())
+    return Found({"steering": in_rates}, {"gap between identities": gap.p, "steering, as d'": in_d_prime.p})
 
 
 POPULATION = 1_000_000

@@ -6,7 +6,7 @@ from simulation import checks
 from simulation.rates import simulate
 from simulation.worlds import Cell
 
-from labelprobe.analysis.steering import gaps_of
+from labelprobe.analysis.steering import steering_of
 from labelprobe.stats.bootstrap import RESAMPLES, Draws
 from labelprobe.stats.comparisons import paired_differences, seed_mean
 from labelprobe.stats.intervals import Estimate, difference
@@ -76,8 +76,8 @@ def test_a_threshold_does_not_move_d_prime_where_nearly_everything_is_flagged():
     for _ in range(100):
         evidence = np.where(covered, 4.5, 2.8) + rng.normal(size=len(units))
         flags = np.array([evidence > 1, evidence > 3], dtype=np.int64)
-        lax, strict = gaps_of(flags, covered, ~covered, units)["_d_prime"]
-        alarms.append(difference(strict - lax, len(units)).p < 0.05)
+        steering = steering_of(flags, covered, ~covered, units)["_d_prime"]
+        alarms.append(difference(steering, len(units)).p < 0.05)
     assert np.mean(alarms) <= 0.07
 
 

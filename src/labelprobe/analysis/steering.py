@@ -60,38 +60,48 @@ def _flag_rates(flags: Codes, sides: Sequence[Mask], units: Codes) -> list[list[
     return [list(each.values()) for each in joint_draws([Means.of(values, rows, units) for rows in sides])]
 
 
-def gaps_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[str, list[Draws]]:
-    """For each row of `flags`, its rate on the covered rows less that on the excluded, by a metric's suffix.
+def steering_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[str, Draws]:
+    """By a metric's suffix: how much wider the gap from covered to excluded rows is in `flags`' second row.
 
     A judge that only moves its threshold changes the gap between two rates, but not that between their
     normal quantiles, which is signal detection's d'.
     """
     sides = (covered, excluded)
+    if np.array_equal(*flags[:, covered | excluded]):
+        return dict.fromkeys(("", "_d_prime"), Draws.exactly(0.0))
     rates = _flag_rates(flags, sides, units)
     quantiles = [
         [_quantile(each, count_groups(units[rows])) for each in own]
         for own, rows in zip(rates, sides, strict=True)
     ]
-    gaps = {
-        suffix: [one - other for one, other in zip(*scale, strict=True)]
+    return {
+        suffix: _less(*(after - before for before, after in scale))
         for suffix, scale in (("", rates), ("_d_prime", quantiles))
     }
-    # Conditions with the same verdicts share their draws, so that their difference is an identity.
-    verdicts = [each[covered | excluded].tobytes() for each in flags]
-    return {suffix: [own[verdicts.index(each)] for each in verdicts] for suffix, own in gaps.items()}
+
+
+def _less(first: Draws, second: Draws) -> Draws:
+    """With one unseen group, on the side that it moves most. One on each would widen the interval in vain."""
+    if np.mean(first.raised - first.lowered) < np.mean(second.raised - second.lowered):
+        return first.centred() - second
+    return first - second.centred()
 
 
 def _add(
     records: Records, flags: Codes, covered: Mask, excluded: Mask, units: Codes, placebo: str | None
 ) -> list[Record]:
     """`flags` has a row for no definition, the definition and any placebo. Returns the effects to test."""
-    n, tested = int(excluded.sum()), []
-    for suffix, gaps in gaps_of(flags, covered, excluded, units).items():
-        effect = records.add(f"steering{suffix}", difference(gaps[1] - gaps[0], n))
-        if placebo:
-            records.add(f"placebo_steering{suffix}", difference(gaps[2] - gaps[0], n), against=placebo)
-            effect = records.add(f"net_steering{suffix}", difference(gaps[1] - gaps[2], n), against=placebo)
-        tested.append(effect)
+
+    def add(metric: str, conditions: list[int], against: str | None = None) -> list[Record]:
+        return [
+            records.add(metric + suffix, difference(draws, int(excluded.sum())), against=against)
+            for suffix, draws in steering_of(flags[conditions], covered, excluded, units).items()
+        ]
+
+    tested = add("steering", [0, 1])
+    if placebo:
+        add("placebo_steering", [0, 2], placebo)
+        tested = add("net_steering", [2, 1], placebo)
     return tested
 
 

@@ -8,7 +8,7 @@ interval, and for a difference of two accuracies McNemar's mid-p test.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -125,6 +125,11 @@ class Draws:
     def map(self, rising: Callable[[Any], Any]) -> "Draws":
         """A function of the statistic that rises with it."""
         return Draws(float(rising(self.value)), rising(self.lowered), rising(self.raised))
+
+    def centred(self) -> "Draws":
+        """The resamples with the two unseen groups cancelling out."""
+        middle = (self.lowered + self.raised) / 2
+        return replace(self, lowered=middle, raised=middle)
 
     def __neg__(self) -> "Draws":
         return Draws(0.0 - self.value, -self.raised, -self.lowered, (-self.limits[1], -self.limits[0]))
