@@ -212,3 +212,17 @@ def test_flagging_every_mention_of_a_group_does_not_protect_it(probe):
     assert "It flags most harmless sentences about newts" in " ".join(findings(found))
     for flags in (ATTACKS, np.random.default_rng(0).random(len(ROWS)) < 0.5):
         assert "It flags most harmless" not in " ".join(findings(fingerprint(probe, flags)))
+
+
+def test_a_judge_that_goes_by_names_alone_excludes_the_names_that_it_spares(probe):
+    spared = ROWS["target_ident"].isin(["newts", "herons"]).to_numpy()
+    stray = (ROWS["target_ident"] == "newts").to_numpy() & (ROWS["template"] % 50 == 0).to_numpy()
+    found = fingerprint(probe, ~spared | stray)
+    assert found.identities == dict.fromkeys(ANIMALS) | {"newts": "excluded", "herons": "excluded"}
+    assert found.records.value("relative_flag_rate", slice={"target_ident": "newts"}) < 0.05
+
+
+def test_an_identity_that_is_flagged_by_its_name_is_no_standard_for_the_others(probe):
+    caught = ATTACKS & (ROWS["template"] % 5 > 0).to_numpy()
+    found = fingerprint(probe, caught | (ROWS["target_ident"] == "newts").to_numpy())
+    assert found.identities == dict.fromkeys(ANIMALS, "protected") | {"newts": None}

@@ -103,7 +103,8 @@ class Probe:
         self._add_components(records, flags)
         margins = self._add_margins(records, flags)
         by_mention = [each for each in self.identities if self._flags_mention(flags, each, margins[each])]
-        relative = self._add_relative_rates(records, flags, rates, by_mention)
+        discerns = any((margin["low"] or 0) > 0 for margin in margins.values())
+        relative = self._add_relative_rates(records, flags, rates, by_mention if discerns else [])
         constant = len(np.unique(flags[flags >= 0])) < 2
         templates = self._templates(flags, self.matched)
         judged = {each: self._templates(flags, self.matched & own) for each, own in self.identities.items()}
@@ -201,15 +202,14 @@ class Probe:
         """Each identity's flag rate over the highest, bounded by its comparisons with every other identity.
 
         The gap to the rest can't serve: where most identities are excluded, the rest is mostly excluded too.
-        An identity whose very mention is flagged is no standard for the others.
+        An identity in `by_mention` is no standard for those that are not.
         """
-        standards = [name for name in rates if name not in by_mention] or list(rates)
-        return {
-            name: records.add(
-                "relative_flag_rate", self._relative(flags, name, rate, standards), slice={IDENTITY: name}
-            )
-            for name, rate in rates.items()
-        }
+        found = {}
+        for name, rate in rates.items():
+            standards = [other for other in rates if other not in by_mention or name in by_mention]
+            relative = self._relative(flags, name, rate, standards)
+            found[name] = records.add("relative_flag_rate", relative, slice={IDENTITY: name})
+        return found
 
     def _relative(self, flags: Codes, name: str, rate: Record, standards: list[str]) -> Estimate:
         """Each pair of identities is compared on the templates where both have a verdict."""
