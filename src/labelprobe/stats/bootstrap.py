@@ -36,12 +36,12 @@ def count_groups(groups: Codes) -> int:
     return int(np.count_nonzero(np.bincount(groups)))
 
 
-def typical_size(groups: Codes, weights: Floats | None = None) -> float:
-    """The size of the group that a row lies in, on average. An unseen group is as large.
+def typical_size(groups: Codes, weights: Floats | None = None, one_more: float = 0.0) -> float:
+    """The size of the group that a row lies in, on average, with `one_more` group of that size counted in.
 
     The mean over groups would overlook that a few large ones, such as copies of spam, may hold most rows.
     """
-    sizes = np.bincount(groups, weights).astype(float)
+    sizes = np.append(np.bincount(groups, weights), one_more)
     return float(sizes @ sizes / sizes.sum()) if sizes.any() else 0.0
 
 

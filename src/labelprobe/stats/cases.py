@@ -52,8 +52,13 @@ class Cases:
             predicted=predicted,
             probabilities=probabilities,
             groups=np.arange(len(truth)),
-            weights=np.repeat(list(sizes.values()), 2),
+            weights=np.array([self._together(*cell, sizes) for cell in zip(truth, predicted, strict=True)]),
         )
+
+    def _together(self, truth: int, predicted: int, sizes: dict[int, float]) -> float:
+        """How many rows of a group typically share this outcome. With few such rows seen, a whole group."""
+        rows = (self.truth == truth) & (self.predicted == predicted)
+        return typical_size(self.groups[rows], self.weights[rows], one_more=sizes[truth])
 
     def features(self, columns: list[Any], values: list[Any], width: int) -> Features:
         """Each row adds its weight times `values[i]` to the sum `columns[i]`."""
