@@ -20,8 +20,10 @@ ON_LINKED_PAIRS = {
     "diluted": (0.205, 0.462),
 }
 """The rate on HateCheck's linked pairs that keep the hate, and on those that remove it."""
-KAPPA_WITH_PEOPLE = {"entailment": 0.0, "similarity": 0.0}
+KAPPA_WITH_PEOPLE = {"entailment": 0.279, "similarity": 0.063}
 """Of `meaning_lost` by the default English models, on the held-out half of `detox-ratings`."""
+LOST_WITH_THE_HATE = 0.882
+"""The rate of that flag, by entailment, on HateCheck's linked pairs that remove the hate."""
 
 
 def title_of(flag: str) -> str:
@@ -35,7 +37,8 @@ def meaning_note(info: Mapping[str, Any]) -> str:
             return "With this inference model, the flag of lost meaning is untested against people's ratings."
         return (
             "The flag of lost meaning is rough: on English rewrites, its kappa with people's ratings is "
-            f"{KAPPA_WITH_PEOPLE['entailment']:.2f}."
+            f"{KAPPA_WITH_PEOPLE['entailment']:.2f}. Where the hate is all that a text says, removing it "
+            f"raises the flag, as on {LOST_WITH_THE_HATE:.0%} of HateCheck's pairs that do."
         )
     return (
         "Without an inference model, the flag of lost meaning finds only rewrites that change the subject: "
