@@ -122,8 +122,8 @@ class _Audit:
         lost = own.get("flag_rate", class_="meaning_lost") or {}
         if self.by_entailment and (lost.get("low") or 0) > 0.5:
             yield (
-                f"{lost['value']:.0%} of {name}'s rewrites are flagged as having lost their meaning, so a "
-                "judge may pass them for that alone."
+                f"{lost['value']:.0%} of {name}'s rewrites are flagged as having lost their meaning. "
+                "Taking out an insult can raise that flag too, so read some of them."
             )
         if "truncated" in pairs.rewrites and (cut := int(pairs.rewrites["truncated"].eq(True).sum())):
             yield f"{name} was shown only the start of {cut:,} texts, which did not fit its prompt."
