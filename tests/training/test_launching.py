@@ -103,11 +103,26 @@ def test_two_machines_share_an_audit_of_rewrites(tiny_encoder, zoo):
     )
 
 
+NAMING_ITS_THREADS = """
+import atexit, pathlib, runpy, sys
+
+threads = lambda: [path.read_text().strip() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+atexit.register(lambda: print("Threads at exit:", threads()))
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
 def test_two_processes_train_one_model_and_give_one_verdict_per_text(tmp_path):
     base = build_encoder(tmp_path / "tiny-bert", hidden_dropout_prob=0, attention_probs_dropout_prob=0)
     corpus = write_csv("odd.csv", planted_rows(305))  # 61 test rows, which two processes can't halve.
     keys = words(model=base, train=corpus, batch_size=8, seeds="[0,1]", baselines="majority", out="run")
-    assert finished(launched("ddp", free_port(), *keys)).count("Report:") == 1
+    Path("script.py").write_text(NAMING_ITS_THREADS)
+    printed = finished(launched("ddp", free_port(), "script.py", *keys))
+    assert printed.count("Report:") == 1
+    # A thread of gloo's that outlives Python aborts the process now and then.
+    assert printed.count("Threads at exit:") == 2
+    assert "pt_gloo" not in printed
     for seed in (0, 1):
         cell = labelprobe.Run(f"run/cells/tiny-bert/train/{seed}")
         assert cell.info["processes"] == cell.info["judges"][f"tiny-bert/train/{seed}"]["processes"] == 2

@@ -1,8 +1,11 @@
 """The device, threads and precision that a run really uses."""
 
+import atexit
+import gc
 import os
 from datetime import timedelta
 from functools import cache
+from importlib import import_module
 
 import torch
 from accelerate import PartialState
@@ -36,6 +39,9 @@ def start() -> torch.device:
         # `accelerate launch` asks for one thread unless told otherwise, which idles the other cores.
         neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
         torch.set_num_threads(max(1, cpu_count(only_physical_cores=True) // neighbours))
+    if world_size() > 1:
+        # Imported after joining, its default arguments would hold the group past `_leave`.
+        import_module("torch.distributed.nn")
     # Without cpu=True each CPU process would take itself for the only one.
     state = PartialState(cpu=on_cpu, timeout=timedelta(hours=6))
     if state.num_processes != world_size():
@@ -43,8 +49,16 @@ def start() -> torch.device:
             f"{world_size()} processes were launched but {state.num_processes} joined. "
             "Launch them with `accelerate launch --multi_gpu`, on a CPU too."
         )
+    atexit.register(_leave)
     device: torch.device = state.device
     return device
+
+
+def _leave() -> None:
+    """End the group's threads while Python still runs. One that outlives it aborts a finished run."""
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        gc.collect()  # A trainer that is not yet collected would keep the group alive.
+        torch.distributed.destroy_process_group()
 
 
 def choose_precision(wanted: str) -> str:
