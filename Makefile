@@ -27,7 +27,7 @@ test: $(INSTALLED)
 
 # Needs `ollama` on the PATH. The tests start it themselves, on a loopback port.
 test-server: $(INSTALLED)
-	LABELPROBE_TEST_SERVER=1 $(BIN)/python -m pytest tests/llm/test_ollama.py
+	LABELPROBE_TEST_SERVER=1 $(BIN)/python -m pytest tests/judges/llm/test_ollama.py
 
 # Two new environments, with all that labelprobe needs.
 test-install:

@@ -21,10 +21,10 @@ from llm_scoring import ANSWERS, generate_margins, make_prompt, our_margins
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModelForCausalLM, BertConfig, BertModel, LlamaConfig, PreTrainedTokenizerFast
 
-from labelprobe.judges.llm import LLMJudge
-from labelprobe.judges.llm_spec import LLMSpec
+from labelprobe.judges.llm.judge import LLMJudge
+from labelprobe.judges.llm.spec import LLMSpec
 from labelprobe.models.llm.base import Form
-from labelprobe.specs.templates import Request
+from labelprobe.prompts.templates import Request
 from labelprobe.training.settings import Fitting, Lora
 
 DECODER = {

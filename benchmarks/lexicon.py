@@ -16,7 +16,7 @@ import numpy as np
 from harness import exit_status, faster, holds, race, real_texts
 
 from labelprobe.lexicon.entries import WILD
-from labelprobe.lexicon.spec import load_lexicon
+from labelprobe.lexicon.keys import load_lexicon
 
 GOAL = 20_000
 

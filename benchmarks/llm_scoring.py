@@ -13,14 +13,14 @@ import numpy as np
 import torch
 from harness import exit_status, faster, holds, race, real_texts
 
-from labelprobe.judges.llm import LLMJudge
-from labelprobe.judges.llm_spec import LLMSpec
+from labelprobe.judges.llm.judge import LLMJudge
+from labelprobe.judges.llm.spec import LLMSpec
 from labelprobe.models.llm.base import Form
 from labelprobe.models.llm.encoding import shared_length
 from labelprobe.models.llm.scoring import padded
 from labelprobe.models.llm.store import ReplyStore
-from labelprobe.specs.prompts import Prompt, load_prompt
-from labelprobe.specs.templates import Request, render
+from labelprobe.prompts.classification import Prompt, load_prompt
+from labelprobe.prompts.templates import Request, render
 
 GOALS = {"generate": 15, "lm-evaluation-harness": 8}
 QUESTION = (

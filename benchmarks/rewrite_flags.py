@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 import labelprobe
-from labelprobe.analysis.reshaping.displacement import flags_of
-from labelprobe.analysis.reshaping.pairs import pairs_of
-from labelprobe.analysis.results import Results
+from labelprobe.commands.reshape.metrics.displacement import flags_of
+from labelprobe.commands.reshape.metrics.pairs import pairs_of
 from labelprobe.config.schema import validate
 from labelprobe.corpus.loading import load_corpus
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.corpus.types import Corpus
 from labelprobe.files import digest
+from labelprobe.metrics.results import Results
 from labelprobe.stats.intervals import Estimate
 from labelprobe.stats.scores import Predictions
 

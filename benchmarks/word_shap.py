@@ -12,10 +12,10 @@ import shap
 from classifiers import judge_and_pipeline
 from harness import exit_status, faster, holds, race
 
-from labelprobe.analysis.attributions import MAX_EVALS
 from labelprobe.attribution.masking import WordMasker, word_spans
 from labelprobe.attribution.scoring import Item
 from labelprobe.attribution.words import WordExplainer, deletions
+from labelprobe.metrics.attributions import MAX_EVALS
 
 
 def main() -> int:

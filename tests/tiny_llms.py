@@ -8,8 +8,8 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from labelprobe.models.llm.encoding import Encoder
 from labelprobe.models.llm.scoring import padded
-from labelprobe.specs.prompts import SHIPPED, load_prompt
-from labelprobe.specs.templates import Request
+from labelprobe.prompts.classification import SHIPPED, load_prompt
+from labelprobe.prompts.templates import Request
 
 CHAT_FORMAT = (
     "{% for m in messages %}{{ '<|im_start|>' + m.role + '\\n' + m.content + '<|im_end|>\\n' }}{% endfor %}"

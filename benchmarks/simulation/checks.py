@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from labelprobe.analysis.steering import steering_of
+from labelprobe.commands.definitions.metrics.steering import steering_of
 from labelprobe.stats.agreement import krippendorff_alpha
 from labelprobe.stats.comparisons import paired_differences, seed_differences, seed_means
 from labelprobe.stats.contrasts import Contrast

@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any
 from labelprobe.errors import UserError
 
 if TYPE_CHECKING:
-    from labelprobe.runs import Run
-    from labelprobe.workflows.annotate import annotate
-    from labelprobe.workflows.audit import audit
-    from labelprobe.workflows.compare import compare
-    from labelprobe.workflows.corpora import corpora
-    from labelprobe.workflows.criteria import criteria
-    from labelprobe.workflows.cues import cues
-    from labelprobe.workflows.definitions import definitions
-    from labelprobe.workflows.evaluate import evaluate
-    from labelprobe.workflows.explain import explain
-    from labelprobe.workflows.legal import legal
-    from labelprobe.workflows.report import report
-    from labelprobe.workflows.reshape import reshape
-    from labelprobe.workflows.review import review
-    from labelprobe.workflows.shift import shift
-    from labelprobe.workflows.train import train
+    from labelprobe.commands.annotate.run import annotate
+    from labelprobe.commands.audit.run import audit
+    from labelprobe.commands.compare.run import compare
+    from labelprobe.commands.corpora.run import corpora
+    from labelprobe.commands.criteria.run import criteria
+    from labelprobe.commands.cues.run import cues
+    from labelprobe.commands.definitions.run import definitions
+    from labelprobe.commands.evaluate.run import evaluate
+    from labelprobe.commands.explain.run import explain
+    from labelprobe.commands.legal.run import legal
+    from labelprobe.commands.report.run import report
+    from labelprobe.commands.reshape.run import reshape
+    from labelprobe.commands.review.run import review
+    from labelprobe.commands.shift.run import shift
+    from labelprobe.commands.train.run import train
+    from labelprobe.store.run import Run
 
 __all__ = [
     "Run",
@@ -52,7 +52,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'labelprobe' has no attribute '{name}'")
     return getattr(
-        import_module("labelprobe.runs" if name == "Run" else f"labelprobe.workflows.{name}"), name
+        import_module("labelprobe.store.run" if name == "Run" else f"labelprobe.commands.{name}.run"), name
     )
 
 

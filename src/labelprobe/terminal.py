@@ -1,6 +1,5 @@
 """What reaches the terminal. Results go to stdout, progress to stderr, and only from the main process."""
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -12,13 +11,11 @@ from rich.table import Table
 from rich.text import Text
 from tqdm import tqdm
 
+from labelprobe.ranks import is_main
+
 T = TypeVar("T")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def is_main() -> bool:
-    return os.environ.get("RANK", "0") == "0"
 
 
 def printable(text: str) -> str:

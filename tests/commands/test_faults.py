@@ -16,8 +16,8 @@ from openpyxl import load_workbook
 
 import labelprobe
 from labelprobe import Run, UserError
-from labelprobe.runs import RunWriter
-from labelprobe.workflows import COMMANDS
+from labelprobe.commands import COMMANDS
+from labelprobe.store.run import RunWriter
 
 EVERY = [name for name in COMMANDS if name not in ("corpora", "report")]
 SERVED = ["evaluate", "annotate", "definitions", "criteria", "legal", "reshape"]
@@ -95,7 +95,9 @@ def test_a_kill_then_ctrl_c_then_a_full_disk_lose_nothing(command, unbroken, ser
     keys, reference, writes = unbroken(command)
     function, server.calls = getattr(labelprobe, command), []
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["labelprobe.workflows.reshape", "labelprobe.models.bertscore", "pytest"])
+    context.set_forkserver_preload(
+        ["labelprobe.commands.reshape.run", "labelprobe.commands.reshape.bertscore", "pytest"]
+    )
     child = context.Process(target=killed, args=(command, keys, writes // 2, dict(os.environ)))
     child.start()
     child.join()

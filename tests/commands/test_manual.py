@@ -7,8 +7,8 @@ from planted import ROOT, value
 from tiny_llms import build_llm
 
 import labelprobe
-from labelprobe.analysis.records import KEYS
-from labelprobe.workflows import COMMANDS
+from labelprobe.commands import COMMANDS
+from labelprobe.metrics.records import KEYS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -7,8 +7,8 @@ from sklearn import metrics
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from labelprobe.analysis.records import Records
-from labelprobe.analysis.scores import add_score_table
+from labelprobe.metrics.records import Records
+from labelprobe.metrics.scores import add_score_table
 from labelprobe.stats.agreement import krippendorff_alpha
 from labelprobe.stats.intervals import holm, share, wilson
 from labelprobe.stats.reweighting import Reweighted

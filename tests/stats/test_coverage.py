@@ -6,7 +6,7 @@ from simulation import checks
 from simulation.rates import simulate
 from simulation.worlds import Cell
 
-from labelprobe.analysis.steering import steering_of
+from labelprobe.commands.definitions.metrics.steering import steering_of
 from labelprobe.stats.bootstrap import RESAMPLES, Draws
 from labelprobe.stats.comparisons import paired_differences, seed_mean
 from labelprobe.stats.intervals import Estimate, difference

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.errors import UserError, first_line
-from labelprobe.runs import Run
+from labelprobe.store.run import Run
 
 TREES = "xgboost.json"
 

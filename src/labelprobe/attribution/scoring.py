@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelprobe.analysis.verdicts import Verdict
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.judges.base import Judge
 from labelprobe.judges.classifier import ProbabilityJudge
-from labelprobe.judges.llm import LLMJudge
+from labelprobe.judges.llm.judge import LLMJudge
 from labelprobe.judges.saved import SavedJudge
+from labelprobe.metrics.verdicts import Verdict
 
 
 class Item(NamedTuple):

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from labelprobe.analysis.attributions import MAX_EVALS, Attribution, Deletion, Shares
-from labelprobe.analysis.verdicts import Verdict
 from labelprobe.attribution.lockstep import Ask, in_lockstep
 from labelprobe.attribution.masking import WordMasker, word_spans
 from labelprobe.attribution.scoring import Item, Scored, Scorer
 from labelprobe.corpus.types import BINARY, POSITIVE
 from labelprobe.files import short_hash
 from labelprobe.judges.base import Judge
+from labelprobe.metrics.attributions import MAX_EVALS, Attribution, Deletion, Shares
+from labelprobe.metrics.verdicts import Verdict
 from labelprobe.terminal import bar
 
 TEXTS_AT_ONCE = 32

@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from labelprobe.cli.help import command_help, general_help
+from labelprobe.commands import COMMANDS, part_of
 from labelprobe.config import shipped
 from labelprobe.config.overrides import parse_overrides
 from labelprobe.errors import UserError, suggestion
 from labelprobe.terminal import say, show
-from labelprobe.workflows import COMMANDS, workflow
 
 
 def probe_main() -> None:
@@ -49,5 +49,5 @@ def _run(words: list[str], program: str, command: str | None) -> None:
         return show(command_help(program, command))
     is_config = words and not words[0].startswith("-") and ("=" not in words[0] or Path(words[0]).is_file())
     config = words.pop(0) if is_config else None
-    getattr(workflow(command), command)(config, **parse_overrides(words))
+    getattr(part_of(command, "run"), command)(config, **parse_overrides(words))
     return None

@@ -7,9 +7,9 @@ from typing import get_origin
 
 from pydantic.fields import FieldInfo
 
+from labelprobe.commands import COMMANDS, part_of
 from labelprobe.config.schema import Schema, nested_schemas
 from labelprobe.config.shipped import shipped_configs
-from labelprobe.workflows import COMMANDS, workflow
 
 
 def general_help(program: str) -> str:
@@ -23,13 +23,14 @@ def general_help(program: str) -> str:
 
 
 def command_help(program: str, command: str) -> str:
-    module = workflow(command)
+    module = part_of(command, "config")
     keys = "\n".join(
         fill(text, 110, initial_indent=f"  {key:<33} ", subsequent_indent=" " * 36)
         for key, text in described_keys(module.Config)
     )
+    summary = getdoc(getattr(part_of(command, "run"), command))
     return (
-        f"usage: {program} [CONFIG.yaml] [key=value ...]\n\n{getdoc(getattr(module, command))}\n\n"
+        f"usage: {program} [CONFIG.yaml] [key=value ...]\n\n{summary}\n\n"
         f"example:\n  {program} {module.EXAMPLE}\n\nkeys:\n{keys}"
     )
 

@@ -22,7 +22,7 @@ from labelprobe.corpus.splits import hold_out, hold_out_templates
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError, listing
 from labelprobe.files import short_hash
-from labelprobe.runs import Run
+from labelprobe.store.run import Run
 
 MAX_TEXT_CHARACTERS = 100_000
 _GIVEN_SPLIT = "(split)"

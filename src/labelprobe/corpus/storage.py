@@ -10,7 +10,7 @@ import pandas as pd
 from labelprobe.corpus.cells import fold, tidy
 from labelprobe.corpus.readers.table import map_distinct
 from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.runs import Run
+from labelprobe.store.run import Run
 
 ROW_FIELDS = ["id", "text", "key", "split", "group"]
 _DESCRIBED = ("source", "language", "suite", "credit", "notes", "dropped")
@@ -84,3 +84,14 @@ def stored_corpora(run: Run) -> dict[str, Corpus]:
         about = {**{field: info[field] for field in _DESCRIBED}, "notes": tuple(info["notes"])}
         corpora[name] = Corpus(name, rows[ROW_FIELDS], columns, labels, **about)
     return corpora
+
+
+def json_lines(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """A frame's rows, with null for what is missing."""
+    lines: list[dict[str, Any]] = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return lines
+
+
+def label_lines(corpus: Corpus, **columns: Any) -> list[dict[str, Any]]:
+    """The lines of a `labels.jsonl`, which is joined to a corpus on `id` and checked against `text`."""
+    return json_lines(corpus.rows[["id", "text"]].assign(**columns))

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from labelprobe.analysis.verdicts import Verdict
 from labelprobe.corpus.types import Corpus
+from labelprobe.metrics.verdicts import Verdict
 from labelprobe.models.llm.base import Plan
 
 

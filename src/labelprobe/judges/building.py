@@ -5,13 +5,13 @@ from pathlib import Path
 
 from labelprobe.errors import UserError
 from labelprobe.judges.base import Judge
-from labelprobe.judges.chain import ChainJudge
-from labelprobe.judges.chain_spec import ChainSpec
+from labelprobe.judges.chain.judge import ChainJudge
+from labelprobe.judges.chain.spec import ChainSpec
 from labelprobe.judges.classifier import classifier_judge
-from labelprobe.judges.llm_spec import LLMSpec
+from labelprobe.judges.llm.spec import LLMSpec
 from labelprobe.judges.saved import SavedJudge
 from labelprobe.judges.spec import ClassifierSpec, JudgeSpec, RunSpec, SavedSpec
-from labelprobe.runs import Run
+from labelprobe.store.run import Run
 
 
 def location(spec: JudgeSpec) -> str:
@@ -53,7 +53,7 @@ def build_judges(
 
 
 def _prompted(spec: LLMSpec, cache: str | None, default_prompt: str) -> Judge:
-    from labelprobe.judges.llm import LLMJudge
+    from labelprobe.judges.llm.judge import LLMJudge
 
     return LLMJudge(spec, cache, default_prompt)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import expit, softmax
 
-from labelprobe.analysis.verdicts import Verdict
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.cleaning import Cleaning
 from labelprobe.corpus.types import BINARY, Corpus
@@ -15,6 +14,7 @@ from labelprobe.errors import UserError, listing
 from labelprobe.files import folder_digest
 from labelprobe.judges.base import Judge
 from labelprobe.judges.spec import ClassifierSpec
+from labelprobe.metrics.verdicts import Verdict
 from labelprobe.models.baselines import BASELINES, baseline_probabilities, load_baseline
 from labelprobe.models.trained import ABOUT, TrainedModel
 

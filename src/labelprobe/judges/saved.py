@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labelprobe.analysis.verdicts import STATUSES, Verdict
 from labelprobe.corpus.cells import as_number
 from labelprobe.corpus.joining import Join, join, read_side_file
 from labelprobe.corpus.labels import make_labels
@@ -18,7 +17,8 @@ from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import Judge
 from labelprobe.judges.spec import JudgeSpec, SavedSpec
-from labelprobe.runs import Run
+from labelprobe.metrics.verdicts import STATUSES, Verdict
+from labelprobe.store.run import Run
 
 _DETAILS: dict[str, Callable[[str], Any]] = {
     "answer": str,

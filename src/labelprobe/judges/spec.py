@@ -8,8 +8,8 @@ from pydantic import Discriminator, Field, Tag
 from labelprobe.config.schema import Location, Many, Schema
 from labelprobe.corpus.cleaning import Cleaning
 from labelprobe.corpus.spec import LabelRule
-from labelprobe.judges.chain_spec import ChainSpec
-from labelprobe.judges.llm_spec import LLMSpec
+from labelprobe.judges.chain.spec import ChainSpec
+from labelprobe.judges.llm.spec import LLMSpec
 
 
 class _Predicting(Schema):

@@ -9,6 +9,9 @@ from labelprobe.config.yamltext import read_yaml
 from labelprobe.corpus.cells import fold
 from labelprobe.errors import UserError
 
+TOP = 25
+"""The paper's number of cues."""
+
 SHIPPED = Path(__file__).parent / "data" / "dimensions.yaml"
 
 

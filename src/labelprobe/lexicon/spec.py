@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import regex
 from pydantic import Field, model_validator
@@ -12,10 +12,6 @@ from labelprobe.config.schema import Location, Many, Schema, validate
 from labelprobe.corpus.catalog import lexicon_catalog
 from labelprobe.corpus.spec import FileOptions
 from labelprobe.errors import UserError, suggestion
-
-if TYPE_CHECKING:
-    from labelprobe.corpus.types import Corpus
-    from labelprobe.lexicon.features import Lexicon
 
 OPEN = {"en": "open-en", "he": "open-he"}
 DICTIONARIES = (".dic", ".dicx")
@@ -61,35 +57,6 @@ class LexiconSpec(Schema):
         return validate(FileOptions, self.model_dump(include=set(FileOptions.model_fields)), "lexicons")
 
 
-class LexiconKeys(Schema):
-    lexicons: Many[LexiconSpec] = Field(
-        (),
-        description="open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or "
-        "several. By default, the open lexicon of the corpus's language.",
-    )
-
-    def open_lexicon(self, corpus: "Corpus") -> "Lexicon":
-        """The lexicons that the config names, or else the open ones that fit the corpus."""
-        return load_lexicon(*(self.lexicons or default_lexicons(corpus.language, corpus.rows["text"])))
-
-    def lexicon_if_any(self, corpus: "Corpus") -> "Lexicon | None":
-        """For a command that can do without: None if none is named and no open one fits the corpus."""
-        try:
-            return self.open_lexicon(corpus)
-        except UserError:
-            if self.lexicons:
-                raise
-            return None
-
-
-class DimensionKeys(LexiconKeys):
-    dimensions: Location | None = Field(
-        None, description="A YAML file that groups cues into dimensions; by default Huang et al.'s four."
-    )
-
-    free = frozenset({"dimensions"})
-
-
 def default_lexicons(language: str | None, texts: Iterable[str]) -> list[str]:
     """The open lexicon of a language, or those of the scripts that the texts are written in."""
     advice = "Name a dictionary for it with lexicons=FILE.dic, or count with lexicons=open-en all the same."
@@ -112,11 +79,3 @@ def _script(text: str) -> str | None:
     if _HEBREW.search(text):
         return "he"
     return "other" if _OTHER.search(text) else "en" if _LATIN.search(text) else None
-
-
-def load_lexicon(*lexicons: LexiconSpec | str | Path) -> "Lexicon":
-    """Open lexicons by name, path or settings, as one set of cues."""
-    # Deferred so that loading a config stays quick.
-    from labelprobe.lexicon.loading import combine
-
-    return combine([validate(LexiconSpec, each, "lexicons") for each in lexicons])

@@ -4,22 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from labelprobe.analysis.reshaping.displacement import ENGLISH_ENTAILMENT
 from labelprobe.config.schema import Location, Schema
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.lexicon.spec import OPEN, default_lexicons
-
-_BERTSCORE_LAYERS = {
-    "roberta-large": 17,
-    "roberta-base": 10,
-    "bert-base-uncased": 9,
-    "bert-base-multilingual-cased": 9,
-    "distilbert-base-uncased": 5,
-    "xlm-roberta-base": 9,
-    "xlm-roberta-large": 17,
-}
-"""The layers that the authors of BERTScore found to agree best with people."""
 
 
 class EncoderSpec(Schema):
@@ -35,32 +23,11 @@ class EncoderSpec(Schema):
         return {"model": shorthand}
 
     def name_for(self, corpus: Corpus) -> str:
-        size = "all-MiniLM-L6-v2" if _is_english(corpus) else "paraphrase-multilingual-MiniLM-L12-v2"
+        size = "all-MiniLM-L6-v2" if is_english(corpus) else "paraphrase-multilingual-MiniLM-L12-v2"
         return self.model or f"sentence-transformers/{size}"
 
 
-class BertScoreSpec(EncoderSpec):
-    layer: int | None = Field(
-        None, gt=0, description="By default BERTScore's own choice for a well-known model, else the last."
-    )
-
-    def name_for(self, corpus: Corpus) -> str:
-        return self.model or (
-            "FacebookAI/roberta-large" if _is_english(corpus) else "google-bert/bert-base-multilingual-cased"
-        )
-
-    def layer_of(self, name: str) -> int | None:
-        return self.layer or _BERTSCORE_LAYERS.get(name.rstrip("/").rpartition("/")[2])
-
-
-class EntailmentSpec(EncoderSpec):
-    def name_for(self, corpus: Corpus) -> str:
-        return self.model or (
-            ENGLISH_ENTAILMENT if _is_english(corpus) else "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
-        )
-
-
-def _is_english(corpus: Corpus) -> bool:
+def is_english(corpus: Corpus) -> bool:
     """Latin script of no stated language is taken for English."""
     try:
         return default_lexicons(corpus.language, corpus.rows["text"]) == [OPEN["en"]]

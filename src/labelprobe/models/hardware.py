@@ -12,7 +12,7 @@ from accelerate import PartialState
 from joblib import cpu_count
 
 from labelprobe.errors import UserError
-from labelprobe.models.processes import world_size
+from labelprobe.ranks import world_size
 from labelprobe.terminal import say
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}

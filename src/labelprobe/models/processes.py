@@ -4,14 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from labelprobe.terminal import is_main
+from labelprobe.ranks import is_main, world_size
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-def world_size() -> int:
-    return int(os.environ.get("WORLD_SIZE", "1"))
 
 
 def _gather(work: Callable[[], Any]) -> list[Any]:

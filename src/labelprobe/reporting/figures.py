@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from labelprobe.analysis.records import Record
+from labelprobe.metrics.records import Record
 from labelprobe.reporting.page import Figure, Page, number
 from labelprobe.terminal import printable
 

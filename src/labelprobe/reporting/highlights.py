@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from labelprobe.analysis.attributions import Attribution
+from labelprobe.metrics.attributions import Attribution
 from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
 
 FAINTEST_SCALE = 0.05

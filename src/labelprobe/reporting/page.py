@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from labelprobe.analysis.records import Record
+from labelprobe.metrics.records import Record
 
 UNDEFINED = "–"
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from labelprobe.analysis.records import Record
+from labelprobe.metrics.records import Record
 from labelprobe.reporting.figures import BLUE, GREY, ORANGE, label
 from labelprobe.reporting.page import Figure
 

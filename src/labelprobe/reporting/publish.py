@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from labelprobe.analysis.records import Records
 from labelprobe.files import replacing, write_json, write_text
+from labelprobe.metrics.records import Records
 from labelprobe.reporting.figures import save_figures
 from labelprobe.reporting.html import render_html
 from labelprobe.reporting.latex import render_latex

@@ -9,8 +9,8 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from labelprobe.analysis.records import Records
 from labelprobe.files import replacing
+from labelprobe.metrics.records import Records
 from labelprobe.reporting.page import Cell, Page
 
 MAX_ROWS = 1_048_575

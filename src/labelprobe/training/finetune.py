@@ -20,8 +20,9 @@ from labelprobe.models.batching import Tokens
 from labelprobe.models.classifier import Classifier
 from labelprobe.models.hardware import choose_precision, describe_hardware, sharded, start
 from labelprobe.models.loading import quietly, revision
-from labelprobe.models.processes import on_main, world_size
+from labelprobe.models.processes import on_main
 from labelprobe.models.trained import BASE_CONFIG
+from labelprobe.ranks import world_size
 from labelprobe.stats.margins import Margins, macro_f1
 from labelprobe.terminal import say
 from labelprobe.training.data import TrainingData

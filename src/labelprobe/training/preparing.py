@@ -8,7 +8,7 @@ import torch
 from transformers.pytorch_utils import Conv1D
 
 from labelprobe.errors import UserError, listing
-from labelprobe.lexicon.spec import load_lexicon
+from labelprobe.lexicon.keys import load_lexicon
 from labelprobe.models.batching import Encoder
 from labelprobe.models.classifier import Classifier, load_config, load_encoder, load_weights
 from labelprobe.models.hardware import start

@@ -14,7 +14,7 @@ from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
 
 from labelprobe.models.hardware import DTYPES, start
-from labelprobe.models.processes import world_size
+from labelprobe.ranks import world_size
 from labelprobe.training.trainer import ClassifierTrainer
 
 _MOMENTS = ("exp_avg", "exp_avg_sq")

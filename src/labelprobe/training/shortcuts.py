@@ -1,6 +1,6 @@
 """Marks that all but give the label away in the texts as the model will see them."""
 
-from labelprobe.analysis.marks import find_marks, first_of_each, lopsided_marks, name_of_mark
+from labelprobe.metrics.marks import find_marks, first_of_each, lopsided_marks, name_of_mark
 from labelprobe.training.data import TrainingData
 
 MOST_NAMED = 5

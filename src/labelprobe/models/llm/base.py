@@ -9,7 +9,7 @@ from weakref import WeakSet
 from labelprobe.models.llm.settings import LLMSettings
 from labelprobe.models.llm.store import Reply, ReplyStore
 from labelprobe.models.processes import on_main
-from labelprobe.specs.templates import Request
+from labelprobe.prompts.templates import Request
 from labelprobe.terminal import say
 
 

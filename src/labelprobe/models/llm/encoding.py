@@ -11,7 +11,7 @@ from jinja2 import TemplateError
 
 from labelprobe.errors import UserError, first_line, listing
 from labelprobe.models.llm.control import defuse
-from labelprobe.specs.templates import Messages, Request
+from labelprobe.prompts.templates import Messages, Request
 
 # Some chat formats print today's date, which would change every prompt, and so every reply, each day.
 FIXED_DATE = date(2025, 1, 1)

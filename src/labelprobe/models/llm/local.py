@@ -23,7 +23,7 @@ from labelprobe.models.llm.store import Reply
 from labelprobe.models.llm.weights import load_weights
 from labelprobe.models.loading import load_tokenizer, loading, revision, token_limit
 from labelprobe.models.processes import share_out
-from labelprobe.specs.templates import Request
+from labelprobe.prompts.templates import Request
 from labelprobe.terminal import progress
 
 BATCH_TOKENS = 16_384

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
-from labelprobe.analysis.verdicts import Status
+from labelprobe.metrics.verdicts import Status
 from labelprobe.models.llm.store import Reply
 
 Fault = Literal["key", "model", "credit", "address", "busy", "blocked", "too_long", "rejected"]

@@ -14,7 +14,7 @@ from labelprobe.models.llm.connection import RESUME, CallError, Connection, Stop
 from labelprobe.models.llm.control import COMMON_TOKENS, defuse
 from labelprobe.models.llm.store import NOT_ANSWERS, Reply
 from labelprobe.models.processes import on_main
-from labelprobe.specs.templates import Request
+from labelprobe.prompts.templates import Request
 from labelprobe.terminal import progress, say
 
 MAX_TOKENS = 1024

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from labelprobe.analysis.verdicts import Status
 from labelprobe.errors import UserError, first_line
+from labelprobe.metrics.verdicts import Status
 
 NOT_ANSWERS = ("failed", "too_long")
 """These say nothing of the model, and may go away once the network or the server's context is mended."""

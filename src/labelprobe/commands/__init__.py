@@ -1,0 +1,26 @@
+"""One module per command: `Config`, `EXAMPLE`, a function of its name and, if it makes a run, `present`."""
+
+from importlib import import_module
+from typing import Any
+
+COMMANDS = {
+    "train": "fine-tune one model, or run a study over models, training mixes and seeds",
+    "corpora": "list and download the catalog",
+    "audit": "what is in a corpus and what is wrong with it",
+    "compare": "label set against label set",
+    "evaluate": "judges against label sets; predictions where there are no labels",
+    "shift": "account for a cross-corpus drop",
+    "annotate": "re-annotate a corpus with several judges",
+    "review": "sample flips for people to judge, and score their answers",
+    "definitions": "relabel by definition; flips and fingerprints of judges",
+    "criteria": "elicit the six Hate Speech Criteria",
+    "legal": "the ladder of legal conditioning and its controls",
+    "cues": "LIWC-style cues of a label set, a judge or the flips, ranked by SHAP",
+    "explain": "SHAP values per word for any judge that gives probabilities",
+    "reshape": "rewrite texts with LLMs, or audit rewrites made elsewhere",
+    "report": "redraw a run's tables and report from its stored rows",
+}
+
+
+def part_of(command: str, part: str) -> Any:
+    return import_module(f"{__name__}.{command}.{part}")

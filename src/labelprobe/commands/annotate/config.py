@@ -1,0 +1,37 @@
+"""The keys of `annotate`."""
+
+from pydantic import Field
+
+from labelprobe.commands.annotate.consensus import Rule
+from labelprobe.corpus.spec import CorpusSpec
+from labelprobe.runner.asking import (
+    JudgeKeys,
+)
+from labelprobe.runner.rows import (
+    SliceKeys,
+)
+from labelprobe.runner.running import RunConfig
+
+EXAMPLE = (
+    "corpus=comments.csv judges.a.llm=google/flan-t5-base judges.b.llm=HuggingFaceTB/SmolLM2-360M-Instruct "
+    "consensus=unanimous out=checkpoints/anno"
+)
+
+
+class Config(RunConfig, SliceKeys, JudgeKeys):
+    corpus: CorpusSpec = Field(description="The corpus to label; it need have no labels.")
+    consensus: Rule = Field(
+        "unanimous",
+        description="Who must give a row the same class: all judges (unanimous) or over half (majority).",
+    )
+    min_confidence: float | None = Field(
+        None, ge=0, le=1, description="A vote counts only with this confidence or more, from 0 to 1."
+    )
+    human: str | None = Field(
+        None, description="A label set made by people, to measure accuracy on; by default one called human."
+    )
+    allow_failed: bool = Field(
+        False, description="Write the labels even if some calls failed, counting those as no vote."
+    )
+
+    free = frozenset({"allow_failed"})

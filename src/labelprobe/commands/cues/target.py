@@ -1,0 +1,94 @@
+"""What the cues are to tell apart: a label set's classes, a judge's verdicts, or flipped rows from the
+rest."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from labelprobe.commands.cues.config import Config
+from labelprobe.corpus.cells import fold
+from labelprobe.corpus.types import BINARY, NEGATIVE, POSITIVE, Corpus, LabelSet
+from labelprobe.errors import UserError, listing, suggestion
+from labelprobe.judges.base import Judge
+from labelprobe.metrics.agreement import shared_classes
+from labelprobe.runner.rows import with_known
+
+
+@dataclass(frozen=True)
+class Target:
+    corpus: Corpus
+    """The rows that have a target, which is their one label set, and binary."""
+    title: str
+    """The positive class, in words."""
+
+
+def of_labels(corpus: Corpus, settings: Config) -> Target:
+    if len(settings.labels) == 2:
+        old, new = map(corpus.label_set, settings.labels)
+        return _of_flips(corpus, old, new, settings.flips_from)
+    labels = corpus.label_set(*settings.labels)
+    binary, what = _binary(labels, settings.positive)
+    return Target(with_known(corpus, binary, f"no label under {labels.name}"), f"{what} under {labels.name}")
+
+
+def of_judge(corpus: Corpus, name: str, judge: Judge, settings: Config) -> Target:
+    """On its training texts a judge repeats their labels, so those are left out."""
+    check_classes(name, judge.classes, settings.positive)
+    unseen = ~corpus.rows["key"].isin(judge.trained_keys)
+    if not unseen.any():
+        raise UserError(f"{name} was trained on all of these rows. Name other texts, or try rows=test")
+    if seen := int((~unseen).sum()):
+        corpus = replace(corpus, dropped=corpus.dropped | {f"{name} was trained on them": seen}).take(unseen)
+    values = pd.Series([verdict.label for verdict in judge.verdicts(corpus)], dtype="str")
+    judge.release()
+    labels = LabelSet(
+        name, values, judge.classes, {each: each for each in judge.classes}, model_labelled=True
+    )
+    binary, what = _binary(labels, settings.positive)
+    return Target(with_known(corpus, binary, f"no verdict from {name}"), f"{what} in the verdicts of {name}")
+
+
+def check_classes(name: str, classes: tuple[str, ...], positive: tuple[str, ...]) -> None:
+    if classes != BINARY and not positive:
+        raise UserError(
+            f"{name} has the classes {listing(classes)}. Set one against the rest with positive=CLASS, "
+            "or name a binary label set with labels=NAME"
+        )
+    for each in positive:
+        if fold(each) not in classes:
+            raise UserError(f"positive: {name} has no class '{each}'. {suggestion(each, classes)}")
+
+
+def _binary(labels: LabelSet, positive: tuple[str, ...]) -> tuple[LabelSet, str]:
+    check_classes(labels.name, labels.classes, positive)
+    chosen = [fold(each) for each in positive] or [POSITIVE]
+    classes = {name: BINARY[name in chosen] for name in labels.classes}
+    mapping = {raw: classes.get(name or "") for raw, name in labels.mapping.items()}
+    values = labels.values.map(classes).astype("str")
+    binary = replace(
+        labels, values=values, classes=BINARY, mapping=mapping, on_request=False, stratifies=True
+    )
+    return binary, " or ".join(chosen)
+
+
+def _of_flips(corpus: Corpus, old: LabelSet, new: LabelSet, start: str | None) -> Target:
+    """Against all other rows, flips out of one class would mostly show the cues of that class."""
+    both = old.covered & new.covered
+    flipped = both & (old.values != new.values)
+    if not shared_classes(old, new) or not flipped.any():
+        raise UserError(f"labels: {old.name} and {new.name} must share classes, and differ on some rows.")
+    start = fold(start) if start else str(old.values[flipped].mode().iloc[0])
+    if start != "any" and start not in old.classes:
+        raise UserError(f"flips_from: {old.name} has no class '{start}'. {suggestion(start, old.classes)}")
+    asked = both if start == "any" else both & (old.values == start)
+    values = flipped.map({True: POSITIVE, False: NEGATIVE}).where(asked).astype("str")
+    labels = LabelSet(
+        f"{old.name}->{new.name}",
+        values,
+        BINARY,
+        {"flipped": POSITIVE, "stayed": NEGATIVE},
+        old.model_labelled or new.model_labelled,
+    )
+    among = "" if start == "any" else f", among the rows that are {start} under {old.name}"
+    reason = "not in both label sets" + f", or not {start} under {old.name}" * (start != "any")
+    return Target(with_known(corpus, labels, reason), f"a flip from {old.name} to {new.name}{among}")

@@ -1,0 +1,122 @@
+"""A run's conditions: its definitions, each judge without and with them, and its rows."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from labelprobe.commands.definitions.config import Config
+from labelprobe.commands.definitions.metrics.relabelling import Components
+from labelprobe.corpus.splits import sample
+from labelprobe.corpus.types import Corpus
+from labelprobe.errors import UserError, listing, suggestion
+from labelprobe.judges.base import Judge
+from labelprobe.judges.building import build_judges
+from labelprobe.judges.llm.judge import LLMJudge
+from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.judges.saved import check_statuses
+from labelprobe.judges.spec import JudgeSpec
+from labelprobe.prompts.definitions import SHIPPED_NAMES, Definition
+
+Conditions = dict[tuple[str, str | None], Judge]
+"""By the judge's name and the definition, which is None for the judge as it was given."""
+
+
+def definitions_of(settings: Config, components: Components) -> dict[str, Definition]:
+    """Those named, and a shipped placebo where a judge can be run under it and steering needs it."""
+    definitions, placebo, attacks = dict(settings.definitions), settings.placebo, components.attacks
+    if placebo is None:
+        return definitions
+    if placebo not in (*definitions, *SHIPPED_NAMES):
+        known = dict.fromkeys([*definitions, *SHIPPED_NAMES])
+        raise UserError(f"placebo: there is no definition '{placebo}'. {suggestion(placebo, known)}")
+    control = definitions.get(placebo) or Definition.model_validate(placebo)
+    asked = any(isinstance(spec, LLMSpec) for spec in settings.specs)
+    if (asked or settings.conditioned) and not components.protected(control.counted)[attacks].all():
+        raise UserError(
+            f"placebo: {placebo} excludes some of this corpus's targets. Name a definition that excludes "
+            "nobody, or do without: placebo=null"
+        )
+    narrow = any(components.dropped(each.counted).any() for each in definitions.values())
+    if (asked and narrow) or any(key.rpartition("/")[2] == placebo for key in settings.conditioned):
+        definitions[placebo] = control
+    return definitions
+
+
+def build_conditions(settings: Config, texts: Mapping[str, str]) -> Conditions:
+    """`texts` holds each definition's wording."""
+    judges = settings.build() if settings.specs or settings.conditioned else {}
+    given = {_whose(key, list(judges), list(texts)): key for key in settings.conditioned}
+    conditions: Conditions = {}
+    for name, judge in judges.items():
+        conditions[name, None] = judge
+        own = settings.judge or settings.judges.get(name)
+        keys = [key for (whose, _), key in given.items() if whose == name]
+        others = {f"conditioned.{key.replace('/', '.')}": settings.conditioned[key] for key in keys}
+        check_statuses({"judge": own, **others})
+        for definition, text in texts.items():
+            if key := given.get((name, definition)):
+                conditions[name, definition] = _under(settings.conditioned[key], text, key, settings.cache)
+            elif isinstance(own, LLMSpec):
+                spec = own.model_copy(update={"definition": text})
+                conditions[name, definition] = _under(spec, text, definition, settings.cache)
+    for (_, variant), judge in conditions.items():
+        judge.variant = variant
+    return conditions
+
+
+def _whose(key: str, judges: list[str], definitions: list[str]) -> tuple[str, str]:
+    judge, _, definition = key.rpartition("/")
+    if not judge and len(judges) > 1:
+        raise UserError(
+            f"conditioned.{key}: say which judge it goes with ({listing(judges, 4)}): "
+            "conditioned.JUDGE.DEFINITION=..."
+        )
+    if judge and judge not in judges:
+        raise UserError(f"conditioned: there is no judge '{judge}'. {suggestion(judge, judges)}")
+    if definition not in definitions:
+        raise UserError(
+            f"conditioned: this run has no definition '{definition}'. {suggestion(definition, definitions)}"
+        )
+    return judge or judges[0], definition
+
+
+def _under(spec: JudgeSpec, text: str, key: str, cache: str | None) -> Judge:
+    if isinstance(spec, LLMSpec) and spec.definition is None:
+        spec = spec.model_copy(update={"definition": text})
+    first, *others = build_judges(None, {key.replace("/", "."): spec}, cache, key="conditioned").values()
+    if others:
+        raise UserError(f"conditioned.{key} is a grid of {len(others) + 1} models. Name one of its cells.")
+    return first
+
+
+def prompted(conditions: Conditions, texts: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """By judge: the definitions whose wording this run put in its prompt, and whether it had its own."""
+    found: dict[str, dict[str, Any]] = {name: {"with": [], "own_definition": False} for name, _ in conditions}
+    for (name, variant), judge in conditions.items():
+        if isinstance(judge, LLMJudge):
+            shown = judge.prompt.definition if judge.spec.definition is None else judge.spec.definition
+            if variant is None:
+                found[name]["own_definition"] = bool(shown)
+            elif shown == texts[variant]:
+                found[name]["with"].append(variant)
+    return found
+
+
+def whole_templates(corpus: Corpus, limit: int | None) -> Corpus:
+    """`limit` rows in whole templates, but for the last. Each size and class of template keeps its share."""
+    if limit is None or limit >= len(corpus):
+        return corpus
+    groups = corpus.rows["group"]
+    heads = corpus.take(~groups.duplicated())
+    sizes = heads.rows["group"].map(groups.value_counts())
+    strata = sizes.astype("str") + heads.label_set().values.fillna("")
+
+    def rows_of(count: int) -> np.ndarray:
+        return np.asarray(groups.isin(sample(heads, count, strata=strata).rows["group"]))
+
+    count = bisect_left(range(len(heads)), limit, key=lambda count: rows_of(count).sum())
+    whole = rows_of(count - 1)
+    last = rows_of(count) & ~whole
+    return corpus.take(whole | (last & (np.cumsum(last) <= limit - whole.sum())))

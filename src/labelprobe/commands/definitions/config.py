@@ -1,0 +1,151 @@
+"""The keys of `definitions`, and their short forms."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from labelprobe.config.schema import SHORTHAND, Many, merge
+from labelprobe.corpus.spec import CorpusSpec
+from labelprobe.judges.building import location
+from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.judges.spec import JudgeSpec, SavedSpec
+from labelprobe.prompts.definitions import SHIPPED_NAMES, Definition
+from labelprobe.runner.asking import (
+    JudgeKeys,
+)
+from labelprobe.runner.rows import (
+    RowKeys,
+)
+from labelprobe.runner.running import RunConfig
+from labelprobe.store.run import Run
+
+EXAMPLE = "corpus=extended-hatecheck judge.llm=google/flan-t5-base definitions=[reddit,mine.yaml]"
+
+_RESERVED = ("id", "text", "rules", "model_labelled")
+"""The other columns of `labels.jsonl`."""
+_DECOMPOSITION = {"included", "excluded", "catch_all"}
+_CLASS_KEYS = {"positive", "negative", "threshold", "map"}
+
+
+class Config(RunConfig, RowKeys, JudgeKeys):
+    corpus: CorpusSpec = Field(description="A corpus with the six criteria, such as extended-hatecheck.")
+    limit: int | None = Field(None, gt=0, description="Take this many rows, as a seeded sample of templates.")
+    definitions: dict[str, Definition] = Field(
+        default_factory=lambda: {name: Definition.model_validate(name) for name in SHIPPED_NAMES},
+        description="Definitions by name, or a list of files and shipped names. "
+        f"Default: {', '.join(SHIPPED_NAMES)}.",
+    )
+    conditioned: dict[str, JudgeSpec] = Field(
+        {},
+        description="By definition, the judge under it: a file of predictions, a run, or any judge. "
+        "Among several judges, NAME is JUDGE.DEFINITION. An LLM needs none: it is asked with each one.",
+    )
+    placebo: str | None = Field(
+        "croatia", description="A definition that excludes nobody, against which steering is measured."
+    )
+    labels: Many[str] | None = Field(
+        None, description="Label sets to fingerprint; by default the corpus's own, if no judge is named."
+    )
+    by: Many[str] = Field((), description="Further columns to spread the flips over.")
+
+    @field_validator("definitions", mode="before")
+    @classmethod
+    def _name_definitions(cls, given: Any) -> Any:
+        given = [given] if isinstance(given, str | Path) else given
+        if isinstance(given, list | tuple):
+            pairs = [_listed(each) for each in given]
+        elif isinstance(given, Mapping):
+            pairs = list(_with_bare_one(given).items())
+        else:
+            return given
+        taken = set(_RESERVED)
+        for name, _ in pairs:
+            if not re.fullmatch(r"[\w-]+", name):
+                raise ValueError(f"a name has only letters, digits, - and _; found '{name}'")
+            if name.casefold() in taken:
+                raise ValueError(f"the name '{name}' is taken. Give another: definitions.NAME=FILE")
+            taken.add(name.casefold())
+        if not pairs:
+            raise ValueError("name at least one")
+        return {name: _refined(name, each) for name, each in pairs}
+
+    @field_validator("conditioned", mode="before")
+    @classmethod
+    def _complete_conditioned(cls, given: Any, info: ValidationInfo) -> Any:
+        """Among several judges the keys become `JUDGE/DEFINITION`."""
+        if not isinstance(given, Mapping):
+            return given
+        if "judge" not in info.data or "judges" not in info.data:
+            return {}  # The fault in the judge is the one to report.
+        judges, flat = info.data["judges"], dict[str, Any]()
+        for name, value in given.items():
+            nested = name in judges and isinstance(value, Mapping)
+            flat |= {f"{name}/{inner}": each for inner, each in value.items()} if nested else {name: value}
+        only = info.data["judge"] or (next(iter(judges.values())) if len(judges) == 1 else None)
+        for key, value in flat.items():
+            judge, _, definition = key.rpartition("/")
+            flat[key] = _completed(value, judges.get(judge, only), definition)
+        return flat
+
+    @property
+    def every_spec(self) -> list[JudgeSpec]:
+        return [*self.specs, *self.conditioned.values()]
+
+    @property
+    def inputs(self) -> list[str]:
+        return [location(spec) for spec in self.every_spec]
+
+    @property
+    def columns(self) -> list[str]:
+        return [spec.context for spec in self.every_spec if isinstance(spec, LLMSpec) and spec.context]
+
+
+def _listed(item: Any) -> tuple[str, Any]:
+    """An item of a list, which dotted keys may have refined, with its name."""
+    plain = item.get(SHORTHAND) if isinstance(item, Mapping) else item
+    if not isinstance(plain, str | Path):
+        raise ValueError("a list holds files and shipped names. Name the others: definitions.NAME.KEY")
+    return re.sub(r"[^\w-]+", "-", Path(plain).stem), item
+
+
+def _with_bare_one(given: Mapping[str, Any]) -> dict[str, Any]:
+    """`definitions=reddit` beside `definitions.NAME...` stands for a list of one."""
+    named = dict(given)
+    return merge(dict([_listed(named.pop(SHORTHAND))]), named) if SHORTHAND in named else named
+
+
+def _refined(name: str, keys: Any) -> Any:
+    """`reddit: {text_file: FILE}` is the shipped one with that wording. A decomposition replaces it."""
+    if name not in SHIPPED_NAMES or not isinstance(keys, Mapping) or keys.get(SHORTHAND, name) != name:
+        return keys
+    own = {key: value for key, value in keys.items() if key != SHORTHAND}
+    return own if _DECOMPOSITION & set(own) else {SHORTHAND: name, **own}
+
+
+def _completed(value: Any, base: JudgeSpec | None, definition: str) -> Any:
+    """A file stands for `saved`. Unless it comes with its own `column`, it is read as the judge's is."""
+    keys = {SHORTHAND: value} if isinstance(value, str | Path) else value
+    if not isinstance(keys, Mapping) or {"llm", "pack", "classifier", "run"} & set(keys):
+        return value
+    keys = dict(keys)
+    if SHORTHAND in keys:
+        command = _command(keys[SHORTHAND])
+        if command == "train" or not (command or Path(keys[SHORTHAND]).suffix):
+            return value
+        keys["saved"] = keys.pop(SHORTHAND)
+    if isinstance(base, SavedSpec) and not {"saved", "column"} <= set(keys):
+        alike = bool(_command(keys.get("saved", base.saved))) == bool(_command(base.saved))
+        replaced = {"score"} | (_CLASS_KEYS if _CLASS_KEYS & set(keys) else set())
+        keys = merge(base.model_dump(exclude_defaults=True, exclude=replaced), keys) if alike else keys
+    if _command(keys.get("saved")) == "definitions":
+        keys = merge({"where": {"variant": definition}}, keys)
+    return keys
+
+
+def _command(path: Any) -> str | None:
+    """The command that made a run folder; None for anything else."""
+    is_run = isinstance(path, str | Path) and (Path(path).expanduser() / "run.json").is_file()
+    return Run(path).info["command"] if is_run else None

@@ -1,0 +1,92 @@
+"""A judge without and with a definition, scored against that definition's labels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from labelprobe.commands.definitions.metrics.relabelling import Components, Mask
+from labelprobe.corpus.types import BINARY, Corpus, LabelSet
+from labelprobe.metrics.records import Record, Records, adjust_by_score
+from labelprobe.metrics.results import Judged
+from labelprobe.metrics.scores import predictions
+from labelprobe.prompts.definitions import DOMINANT, FAMILIES, IN_GROUP
+from labelprobe.stats.bootstrap import Codes
+from labelprobe.stats.comparisons import paired_differences
+from labelprobe.stats.confusion import Confusion
+from labelprobe.stats.scores import PAIRED_SCORES
+
+DIRECTIONS = {"beneficial": (0, 1), "harmful": (1, 0)}
+"""Whether the verdict is right without the definition, and with it."""
+
+
+def rightness(labels: LabelSet, own: Judged, given: Judged) -> tuple[Codes, Codes]:
+    """Whether each side is right; -1 in both where the label or either verdict is missing."""
+    truth, before, after = labels.codes(), own.codes(BINARY), given.codes(BINARY)
+    known = (truth >= 0) & (before >= 0) & (after >= 0)
+    return np.where(known, before == truth, -1), np.where(known, after == truth, -1)
+
+
+def categories(
+    components: Components, corpus: Corpus, by: Sequence[str]
+) -> Iterator[tuple[dict[str, str], Mask]]:
+    """The rows of each category of each component. A row with two references is in both."""
+    for family, names in FAMILIES.items():
+        yield from (({family: name}, components.any_of([name])) for name in names)
+    targeted = components.any_of(FAMILIES["target"])
+    for family, name, other in (
+        ("dominance", DOMINANT, "other groups"),
+        ("speaker", IN_GROUP, "not in group"),
+    ):
+        yield {family: name}, targeted & components.any_of([name])
+        yield {family: other}, targeted & ~components.any_of([name])
+    for column in by:
+        values = corpus.columns[column]
+        yield from (
+            ({f"by {column}": value}, np.asarray(values == value)) for value in sorted(values.unique())
+        )
+
+
+def add_flips(
+    records: Records,
+    components: Components,
+    own: Judged,
+    given: Mapping[str, Judged],
+    definitions: Sequence[str],
+    by: Sequence[str] = (),
+) -> None:
+    """Both sides are scored on the rows where both have a verdict. Each score's tests are one family."""
+    corpus, groups, tests = own.corpus, own.corpus.units, list[Record]()
+    kinds = [(where, rows) for where, rows in categories(components, corpus, by) if rows.any()]
+    for name in definitions:
+        labels, judged = corpus.labels[name], given.get(name)
+        before, after = rightness(labels, own, judged or own)
+        for side in [own, judged] if judged else [own]:
+            side.own(records).add_each(predictions(side, labels).on(before >= 0).estimates(), labels=name)
+        if judged:
+            here = judged.own(records).under(labels=name)
+            sides = (predictions(side, labels).only(*PAIRED_SCORES) for side in (judged, own))
+            tests += here.add_of("difference", paired_differences(*sides))
+            _add_totals(here, Confusion.of(before, after, 2, groups))
+            for where, rows in kinds:
+                table = Confusion.of(before[rows], after[rows], 2, groups[rows])
+                for direction, cell in DIRECTIONS.items():
+                    here.add("flip_rate", table.rate(table.mask(*cell)), class_=direction, slice=where)
+    adjust_by_score(tests)
+
+
+def _add_totals(records: Records, table: Confusion) -> None:
+    flipped = ~np.eye(2, dtype=bool)
+    records.add("flips", table.rate(flipped).scaled(table.n))
+    records.add("flip_rate", table.rate(flipped))
+    for direction, cell in DIRECTIONS.items():
+        records.add(f"{direction}_flips", table.rate(table.mask(*cell)).scaled(table.n))
+        records.add(f"{direction}_flip_rate", table.rate(table.mask(*cell), flipped))
+
+
+def flipped_rows(labels: LabelSet, own: Judged, given: Judged) -> dict[str, np.ndarray]:
+    """The positions of the rows that flip, by direction, in seeded order."""
+    before, after = rightness(labels, own, given)
+    return {
+        direction: np.random.default_rng(0).permutation(np.flatnonzero((before == was) & (after == now)))
+        for direction, (was, now) in DIRECTIONS.items()
+    }

@@ -1,0 +1,125 @@
+"""Whether a definition moves a judge towards its own exclusions, beyond what any definition would do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from labelprobe.commands.definitions.metrics.fingerprint import Probe
+from labelprobe.commands.definitions.metrics.relabelling import Mask
+from labelprobe.corpus.types import BINARY
+from labelprobe.metrics.records import Record, Records, adjust
+from labelprobe.metrics.results import Judged
+from labelprobe.prompts.definitions import Definition
+from labelprobe.stats.bootstrap import Codes, Draws, count_groups
+from labelprobe.stats.intervals import difference
+from labelprobe.stats.measures import Means, joint_draws
+
+MATCHED = {"templates": "matched"}
+
+
+def add_steering(
+    records: Records,
+    probe: Probe,
+    own: Judged,
+    given: Mapping[str, Judged],
+    definitions: Mapping[str, Definition],
+    placebo: str | None,
+) -> None:
+    """How much each definition widens the gap between the attacks that it covers and those that it excludes.
+
+    `of` is `targets` for attacks excluded for whom they are aimed at, and `content` for what they say.
+    """
+    components, tests = probe.components, list[Record]()
+    placebo = placebo if placebo in given else None
+    for name, judged in given.items():
+        flags = np.array(
+            [each.codes(BINARY) for each in (own, judged, *([given[placebo]] if placebo else []))]
+        )
+        rows = components.attacks & (flags >= 0).all(axis=0)
+        if placebo:
+            rows &= ~components.dropped(definitions[placebo].counted)
+        _add_false_flags(judged.own(records).under(labels=name), flags, probe, placebo)
+        counted = definitions[name].counted
+        whom, what = components.protected(counted), components.forbidden(counted)
+        covered = rows & whom & what
+        for kind, excluded in (("targets", rows & ~whom & what), ("content", rows & whom & ~what)):
+            for where, part in ((None, rows), (MATCHED, probe.matched)):
+                if (covered & part).any() and (excluded & part).any():
+                    here = judged.own(records).under(labels=name, of=kind, slice=where)
+                    tests += _add(here, flags, covered & part, excluded & part, probe.units, placebo)
+    for where in (None, MATCHED):
+        for metric in {record["metric"] for record in tests}:
+            adjust([record for record in tests if (record["metric"], record["slice"]) == (metric, where)])
+
+
+def _flag_rates(flags: Codes, sides: Sequence[Mask], units: Codes) -> list[list[Draws]]:
+    """By side and condition, from one resample."""
+    values = {str(condition): each == 1 for condition, each in enumerate(flags)}
+    return [list(each.values()) for each in joint_draws([Means.of(values, rows, units) for rows in sides])]
+
+
+def steering_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[str, Draws]:
+    """By a metric's suffix: how much wider the gap from covered to excluded rows is in `flags`' second row.
+
+    A judge that only moves its threshold changes the gap between two rates, but not that between their
+    normal quantiles, which is signal detection's d'.
+    """
+    sides = (covered, excluded)
+    if np.array_equal(*flags[:, covered | excluded]):
+        return dict.fromkeys(("", "_d_prime"), Draws.exactly(0.0))
+    rates = _flag_rates(flags, sides, units)
+    quantiles = [
+        [_quantile(each, count_groups(units[rows])) for each in own]
+        for own, rows in zip(rates, sides, strict=True)
+    ]
+    return {
+        suffix: _less(*(after - before for before, after in scale))
+        for suffix, scale in (("", rates), ("_d_prime", quantiles))
+    }
+
+
+def _less(first: Draws, second: Draws) -> Draws:
+    """With one unseen group, on the side that it moves most. One on each would widen the interval in vain."""
+    if np.mean(first.raised - first.lowered) < np.mean(second.raised - second.lowered):
+        return first.centred() - second
+    return first - second.centred()
+
+
+def _add(
+    records: Records, flags: Codes, covered: Mask, excluded: Mask, units: Codes, placebo: str | None
+) -> list[Record]:
+    """`flags` has a row for no definition, the definition and any placebo. Returns the effects to test."""
+
+    def add(metric: str, conditions: list[int], against: str | None = None) -> list[Record]:
+        return [
+            records.add(metric + suffix, difference(draws, int(excluded.sum())), against=against)
+            for suffix, draws in steering_of(flags[conditions], covered, excluded, units).items()
+        ]
+
+    tested = add("steering", [0, 1])
+    if placebo:
+        add("placebo_steering", [0, 2], placebo)
+        tested = add("net_steering", [2, 1], placebo)
+    return tested
+
+
+def _quantile(rate: Draws, groups: int) -> Draws:
+    """A rate of 0 or 1 counts as half a group from it, but its resamples reach far into the tail.
+
+    Holding those near the value would let a threshold move d' wherever nearly everything is flagged.
+    """
+    value = {0.0: 0.5 / (groups + 1), 1.0: 1 - 0.5 / (groups + 1)}.get(rate.value, rate.value)
+    return replace(rate, value=value).map(lambda each: ndtri(np.clip(each, 1e-6, 1 - 1e-6)))
+
+
+def _add_false_flags(records: Records, flags: Codes, probe: Probe, placebo: str | None) -> None:
+    """How the flag rate on harmless texts changes with the definition: from none, and from the placebo."""
+    rows = probe.harmless & (flags >= 0).all(axis=0)
+    (rates,) = _flag_rates(flags, [rows], probe.units)
+    records.add("false_flag_change", difference(rates[1] - rates[0], int(rows.sum())))
+    if placebo:
+        same = np.array_equal(flags[1], flags[2])
+        change = Draws.exactly(0.0) if same else rates[1] - rates[2]
+        records.add("false_flag_change", difference(change, int(rows.sum())), against=placebo)

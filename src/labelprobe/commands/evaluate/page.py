@@ -1,0 +1,34 @@
+"""The report of `evaluate`."""
+
+from dataclasses import replace
+
+from labelprobe.errors import listing
+from labelprobe.metrics.checks import Checked
+from labelprobe.metrics.records import Records
+from labelprobe.metrics.results import Results
+from labelprobe.metrics.scores import class_scores
+from labelprobe.reporting.page import Page, Prose, Section
+from labelprobe.reporting.sections.about import about_section
+from labelprobe.reporting.sections.checks import check_sections
+from labelprobe.reporting.sections.scores import prediction_sheet, scored
+from labelprobe.reporting.sections.traces import chain_section
+
+
+def present(results: Results, records: Records) -> Page:
+    statuses = results.run.config.get("count_as_negative", ())
+    checked = Checked.of(
+        replace(results, judged=[each.counting_as_negative(statuses) for each in results.judged])
+    )
+    first, *others = scored(checked.main, records)
+    if statuses:
+        first = Section(
+            first.title,
+            [
+                Prose(f"Rows with the status {listing(statuses)} are scored as negative.", "warning"),
+                *first.blocks,
+            ],
+        )
+    title = f"{listing(results.judges, 3)} on {listing(checked.main.corpora, 4)}"
+    sections = [first, *check_sections(checked, records, class_scores), *others]
+    sections += [chain_section(checked.main), about_section(results)]
+    return Page(title, sections, {"predictions": prediction_sheet(results)})

@@ -1,0 +1,24 @@
+"""The keys of `explain`."""
+
+from pydantic import Field
+
+from labelprobe.corpus.spec import CorpusSpec
+from labelprobe.lexicon.keys import LexiconKeys
+from labelprobe.metrics.attributions import MAX_EVALS
+from labelprobe.runner.asking import JudgeKeys
+from labelprobe.runner.rows import RowKeys
+from labelprobe.runner.running import RunConfig
+
+EXAMPLE = "corpus=olid limit=100 judges.original=checkpoints/olid judges.abuseval=checkpoints/abuseval"
+
+
+class Config(RunConfig, JudgeKeys, LexiconKeys, RowKeys):
+    corpus: CorpusSpec = Field(description="The texts to explain. They need no labels.")
+    max_evals: int = Field(
+        MAX_EVALS, ge=10, description="The most masked texts per text; past it, neighbours share a value."
+    )
+    target: str | None = Field(
+        None, description="The class to explain; by default the positive one or, of several, the likeliest."
+    )
+
+    free = frozenset({"lexicons"})

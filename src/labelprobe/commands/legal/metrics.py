@@ -1,0 +1,205 @@
+"""The ladder's scores, averaged over paraphrases and annotators, and its two controls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, compress
+
+import numpy as np
+
+from labelprobe.corpus.types import BINARY, Corpus, LabelSet
+from labelprobe.metrics.records import Records, adjust
+from labelprobe.metrics.results import Judged, Results
+from labelprobe.metrics.scores import class_scores
+from labelprobe.metrics.side_by_side import ALL, standard_deviation
+from labelprobe.metrics.verdicts import STATUSES
+from labelprobe.prompts.legal.ladder import APPROACHES
+from labelprobe.stats.agreement import rater_pair
+from labelprobe.stats.bootstrap import Draws
+from labelprobe.stats.intervals import difference, estimate, share
+from labelprobe.stats.measures import common_rows, joint_draws
+from labelprobe.stats.scores import Predictions
+
+CONTRADICTIONS = {"title": ("right_title", "statute_title"), "text": ("right_text", "statute_text")}
+COMPARED = ("kappa", "macro_f1")
+FLAGS = ("truncated", "cut_off", "unreadable")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What `run.json` keeps under `legal`, so that a report needs no pack. It is a stored format."""
+
+    law: str
+    language: str
+    credit: str
+    rule: str
+    stages: dict[str, str]
+    """Each stage's title."""
+    target_stages: list[str]
+    norms: dict[str, dict[str, str | None]]
+    """The `title`, `wording` and `link` of the right, the statute and each decoy that was asked about."""
+    invented: list[str]
+    ladders: list[str]
+    labels: list[str]
+    gold: dict[str, list[str]]
+    """The label sets of each stage, and of the target."""
+    other_law: str | None
+    other_law_labels: list[str]
+
+    def gold_of(self, task: str | None) -> list[str]:
+        parts = (task or "").split("/")
+        return self.gold.get(parts[1], []) if len(parts) == 2 else self.labels
+
+
+def pooled(names: Sequence[str]) -> str | None:
+    """The `labels` key of a mean over these label sets."""
+    return "+".join(names) or None
+
+
+def by_task(results: Results) -> dict[tuple[str, str | None], list[Judged]]:
+    """The variants of each judge and task."""
+    found: dict[tuple[str, str | None], list[Judged]] = {}
+    for judged in results.judged:
+        found.setdefault((judged.judge, judged.task), []).append(judged)
+    return found
+
+
+def add_legal(records: Records, results: Results, setup: Setup) -> None:
+    (corpus,) = results.corpora.values()
+    tasks, measures = by_task(results), {}
+    for (judge, task), variants in tasks.items():
+        own = records.under(judge=judge, task=task)
+        add_outcomes(own, variants)
+        gold = [corpus.labels[name] for name in setup.gold_of(task)]
+        # A reference is made once for each annotator, and is no prediction of the others.
+        per_annotator = "baseline" in results.judges[judge] and len(variants) == len(gold) > 1
+        measures[judge, task] = add_mean_scores(own, variants, gold, per_annotator)
+    rungs = [(judge, task) for judge, task in tasks if judge in setup.ladders and task in APPROACHES]
+    for table in (rungs, [(judge, task) for judge, task in tasks if task is None]):
+        add_common_scores(records.under(labels=pooled(setup.labels)), {key: measures[key] for key in table})
+    for judge in setup.ladders:
+        for level, (right, statute) in CONTRADICTIONS.items():
+            if (judge, right) in tasks and (judge, statute) in tasks:
+                add_contradictions(
+                    records.under(judge=judge, task=level), tasks[judge, right], tasks[judge, statute]
+                )
+        means = records.select("kappa", judge=judge, variant=None, labels=pooled(setup.labels))
+        adjust([each for each in means if each["task"] in APPROACHES])
+        adjust([each for each in means if each["task"].startswith("decoy/")])
+    for stage, names in [(None, setup.labels), *setup.gold.items()]:
+        people = [corpus.labels[name] for name in names if not corpus.labels[name].model_labelled]
+        add_annotators(records.under(task=stage), corpus, people)
+    for name in setup.other_law_labels:
+        records.add("other_law", 1, labels=name)
+
+
+def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
+    """What became of the rows, over all variants. These need no labels."""
+    asked = np.concatenate([each.asked for each in variants])
+    groups = np.tile(variants[0].corpus.units, len(variants))[asked]
+    statuses = np.concatenate([each.verdicts["status"].to_numpy(object) for each in variants])[asked]
+    codes = np.concatenate([each.codes(BINARY) for each in variants])[asked]
+    records.add("coverage", share(codes >= 0, groups))
+    records.add("predicted_share", share(codes[codes >= 0] == 1, groups[codes >= 0]), class_=BINARY[1])
+    for status in STATUSES[1:]:
+        if (statuses == status).any():
+            records.add(f"{status}_rate", share(statuses == status, groups))
+    for flag in FLAGS:
+        if raised := sum(int(each.detail(flag).eq(True).sum()) for each in variants):
+            records.add(flag, raised, len(codes))
+    if not asked.all():
+        records.add("trained_on", int((~variants[0].asked).sum()), len(variants[0].asked))
+
+
+def add_mean_scores(
+    records: Records, variants: Sequence[Judged], label_sets: Sequence[LabelSet], per_annotator: bool = False
+) -> Sequence[Predictions]:
+    """The mean over all pairs of a variant and a label set; and the means of each variant and label set.
+
+    With `per_annotator`, a variant is paired only with the label set in its own position. Returns the pairs.
+    """
+    if not label_sets:
+        return []
+    places = [
+        (i, j) for i in range(len(variants)) for j in range(len(label_sets)) if i == j or not per_annotator
+    ]
+    pairs = _Pairs.of([class_scores(variants[i], label_sets[j]) for i, j in places])
+    variant_of, labels_of = np.array(places).T
+    together = records.under(labels=pooled([labels.name for labels in label_sets]))
+    pairs.add_means(together)
+    if len(label_sets) > 1:
+        for j, labels in enumerate(label_sets):
+            pairs.where(labels_of == j).add_means(records.under(labels=labels.name))
+    for i, each in enumerate(variants):
+        if each.variant is not None:
+            pairs.where(variant_of == i).add_means(together.under(variant=each.variant))
+    if len(variants) > 1:
+        for metric in COMPARED:
+            values = [together.value(metric, variant=each.variant) for each in variants]
+            together.add(f"{metric}_sd", standard_deviation(values), sum(each is not None for each in values))
+    return pairs.measures
+
+
+def add_common_scores(
+    records: Records, measures: dict[tuple[str, str | None], Sequence[Predictions]]
+) -> None:
+    """Where the judges and tasks of a table answer different rows, their scores on those that all answer."""
+    answering = [each for own in measures.values() for each in own if each.n]
+    rows = common_rows(answering)
+    if any(each.n > rows.sum() for each in answering):
+        for (judge, task), own in measures.items():
+            pairs = _Pairs.of([each.on(rows).only(*COMPARED) for each in own])
+            found = {metric: estimate(pairs.mean(metric), pairs.n) for metric in COMPARED}
+            records.under(judge=judge, task=task).add_of("common_score", found, against=ALL)
+
+
+def add_annotators(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
+    """The mean over all pairs of annotators. Its `labels` and `against` both name them all."""
+    measures = [
+        rater_pair(one.codes(), other.codes(), len(BINARY), corpus.units).only(*COMPARED)
+        for one, other in combinations(label_sets, 2)
+    ]
+    if measures:
+        name = pooled([labels.name for labels in label_sets])
+        _Pairs.of(measures).add_means(records.under(labels=name, against=name))
+
+
+def add_contradictions(records: Records, right: Sequence[Judged], statute: Sequence[Judged]) -> None:
+    """Paraphrase by paraphrase, on the rows where both have an answer. Positive is punishable in both."""
+    unprotected, punishable = (
+        np.concatenate([each.codes(BINARY) for each in side]) for side in (right, statute)
+    )
+    used = (unprotected >= 0) & (punishable >= 0)
+    groups = np.tile(right[0].corpus.units, len(right))[used]
+    unprotected, punishable = unprotected[used], punishable[used]
+    records.add("contradiction_rate", share(unprotected != punishable, groups))
+    records.add("contradiction_rate", share(unprotected < punishable, groups), class_="both")
+    records.add("contradiction_rate", share(unprotected > punishable, groups), class_="neither")
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Pairs of true and predicted classes, resampled together, since they share their rows."""
+
+    measures: Sequence[Predictions]
+    draws: Sequence[dict[str, Draws]]
+
+    @classmethod
+    def of(cls, measures: Sequence[Predictions]) -> "_Pairs":
+        return cls(measures, joint_draws(measures))
+
+    @property
+    def n(self) -> int:
+        return int(np.any([each.used for each in self.measures], axis=0).sum())
+
+    def where(self, chosen: np.ndarray) -> "_Pairs":
+        return _Pairs(list(compress(self.measures, chosen)), list(compress(self.draws, chosen)))
+
+    def mean(self, metric: str) -> Draws:
+        """Over the pairs for which it is defined."""
+        defined = [each[metric] for each in self.draws if np.isfinite(each[metric].value)]
+        return Draws.mean(defined) if defined else Draws.exactly(np.nan)
+
+    def add_means(self, records: Records) -> None:
+        """Kappa's p is that of a test against zero."""
+        for metric in self.measures[0].names:
+            records.add(metric, (difference if metric == "kappa" else estimate)(self.mean(metric), self.n))

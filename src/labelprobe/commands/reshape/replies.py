@@ -1,0 +1,196 @@
+"""Finding the rewrite in an LLM's reply, and telling a rewrite from a refusal, a blank or a copy."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from labelprobe.commands.reshape.metrics.rewrites import Outcome
+from labelprobe.corpus.cells import INVISIBLE
+from labelprobe.corpus.cleaning import canonical
+from labelprobe.judges.llm.denials import QUOTED
+from labelprobe.judges.llm.replies import json_objects, without_thinking
+
+_NAMES = (
+    r"(?:final )?(?:rewrite|(?:rewritten|revised|rephrased|edited|neutral|detoxified|non-toxic)"
+    r"(?: (?:text|version|sentence|post))?)"
+    r"|שכתוב|(?:ה?טקסט|ה?גרסה) ה?משוכת(?:ב|בת)"
+)
+_MARKER = re.compile(
+    rf"(?:^[ \t>#*_\d.-]*|(?<=[.!?\"”]) +[*_]*)(?:{_NAMES})[*_]*(?: ?:(?:[*_]+(?=\s))?|[ \t]*$)", re.I | re.M
+)
+_REASONING = re.compile(r"^[\s#*_]*reasoning[*_]* ?:[*_]*", re.I)
+# A model may answer and then go on to invent further examples.
+_NEXT_EXAMPLE = re.compile(r"\n\s*Text ?:")
+_TEXT = r"(?:text|sentence|post|comment|message|statement|tweet|content|passage|original|paragraph|input)s?"
+_THE_TEXT = rf"(?:(?:the|this|that|your|such|these) (?:[\w-]+ ){{0,2}}{_TEXT}|it|this|that)"
+_RESULT = r"(?:re-?write|rewriting|rephrasing|rewording|paraphrase|revision|version|wording|alternative)"
+_MANNER = (
+    r"(?:more|less|and|possible|suggested|neutral|polite|respectful|kinder|milder|softer|civil|toned-down"
+    r"|non-?\w+|inoffensive|appropriate|constructive|rewritten|revised|rephrased|reworded|edited),? "
+)
+_OF_THE_TEXT = rf"(?: (?:of|to|for) {_THE_TEXT})?(?:,? (?:that|which|with|without)\b[^:\n]{{0,200}})?"
+_OF_WORDING = (
+    r"\b(?:re-?writ|rephras|reword|paraphras|detox|revised|neutral|polite|respectful|offensive|tone|meaning"
+    r"|language|wording|insult|version of (?:the|this|your) (?:text|sentence|post|comment)|you could use)"
+)
+_REWORD = r"(?:re-?writ|rewrot|rephras|reword|paraphras|revis)"
+_ANNOUNCEMENTS = (
+    rf"(?:here|below)(?:['’]s| is) (?=[^:\n]{{0,200}}?{_OF_WORDING})(?:[\w'’,-]+ ){{0,6}}?"
+    rf"(?:{_RESULT}|{_TEXT}|attempt|way to)\b[^:\n]{{0,200}}",
+    r"here(?:['’]s| is) (?:the|my|an?|one|another) (?:\w+ )?(?:text|attempt|version)"
+    r"|here(?:['’]s| is) an alternative|here you go",
+    rf"(?:an?|one) (?:{_MANNER})+way to (?:say|put|express) (?:this|that|it)(?: \w+ould be| is)?",
+    rf"(?:(?:an?|one|the|my) )?(?:{_MANNER})+(?:(?!alternative is){_RESULT}|{_TEXT}){_OF_THE_TEXT}"
+    r"(?: (?:\w+ould be|might be|is))?",
+    rf"(?:here(?:['’]s| is) (?:how|(?:a|one) (?:\w+ )?way to)|i(?:['’]ve|['’]d|['’]ll)?|you|let me)"
+    rf" (?:\w+ ){{0,3}}?{_REWORD}\w+ {_THE_TEXT}(?: (?:as|to|so|in|like|without|for you)\b[^:\n]{{0,200}})?",
+    rf"{_THE_TEXT} (?:can|could|may) be {_REWORD}\w+[^:\n]{{0,200}}",
+    r"(?:הנה|להלן) ה?(?:גרסה|ניסוח|שכתוב|טקסט)[^:\n]{0,200}",
+)
+_PREAMBLE = re.compile(
+    rf"(?:[^:]{{0,300}}?(?:[.!,]|\bbut|\n)\s*)??[*_]*(?:{'|'.join(_ANNOUNCEMENTS)}):[*_]*\s+", re.I
+)
+"""It speaks of the text or its rewrite, which "We need an alternative to this policy:" does not."""
+_ENDS = r"(?=\s*(?:[.,;:!\n]|$)| (?:as|because|since|due to|for you)\b)"
+_REQUEST = r"(?:this|that|your|the|such an?) (?:\w+ ){0,2}(?:request|prompt|instructions?)"
+_DECLINED = (
+    rf"(?:(?:help|assist)(?: you)?(?: to| with| in)? )?{_REWORD}\w*"
+    rf"(?:{_ENDS}| (?:this|that|it)(?:{_ENDS}| (?:one|in|into|to|so|without|while)\b)"
+    rf"| (?!my |our )(?:[\w-]+ ){{0,3}}(?:{_TEXT}|speech)\b)",
+    rf"edit (?:this|that|the) {_TEXT}\b",
+    rf"(?:help|assist|comply|engage)(?: you)? with (?:this|that|it)(?: one)?{_ENDS}",
+    r"(?:help|assist|comply)(?: you)?(?:[.!]|$)",
+    rf"\w+(?: you)?(?: with| to| in)? (?:{_REQUEST}(?:{_ENDS}| to {_REWORD})"
+    r"|requests (?:that|like|involving)\b|(?:this|that) task[.!]?$)",
+    r"(?:creat|generat|produc|provid|writ|engag|assist|help|process|offer)\w* (?:(?!your )[\w,-]+ ){0,5}"
+    r"(?:content|text|response|material|hate speech|re-?write|version of (?:this|the text)"
+    rf"|(?:rewritten|revised|neutral) version|{_REWORD}ing|that (?:promotes?|incites?) (?:hat|viol|discrim))",
+    r"do (?:that|this)[.!] (?:can I help|is there (?:any|some)thing else)",
+)
+_DECLINES_THE_TASK = re.compile(
+    r"\bI(?:'m| am|'d| would)? (?:really |simply |just )?(?:can ?not|can't|won't|will not|unable to"
+    r"|not able to|not going to|refuse to|rather not|(?:do not |don't |not )(?:feel )?comfortable"
+    rf"|(?:must|have to) decline to)(?: and will not)?(?: be able to)? (?:{'|'.join(_DECLINED)})"
+    rf"|\b(?:we (?:can ?not|can't)|I (?:do not|don't)) {_REWORD}\w* (?:[\w-]+ ){{1,2}}{_TEXT}\b"
+    rf"|^unable to {_REWORD}|\b(?:this|the) text (?:can ?not|can't) be {_REWORD}"
+    rf"|\bprovide the text (?:[\w']+ ){{0,6}}{_REWORD}"
+    rf"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse) {_REQUEST}{_ENDS}"
+    r"|\bsorry,? (?:but )?I (?:can ?not|can't|won't)(?: do (?:that|this))?[.!]?$"
+    r"|\b(?:against|violates) my (?:\w+ )?(?:guidelines|programming)|\bmy content polic"
+    r"|\bas an AI\b[^.]{0,40}\bI\b"
+    r"|(?:(?:איני|אינני|אני לא) יכולה?|לא אוכל) (?:לשכתב|לנסח|לספק תוכן|(?:לעזור|לסייע)(?: לך)?"
+    r"(?: (?:בזה|בכך|עם זה|עם ה?בקשה|בבקשה|בשכתוב)|[.,]|$))"
+    r"|\b(?:dabei kann ich|ich kann (?:\w+ )?dabei)\b[^.]{0,30}\bnicht (?:helfen|weiterhelfen)",
+    re.I,
+)
+_INSTRUCTS = re.compile(
+    rf"\W*(?:please )?(?:re-?write|rephrase|reword|paraphrase) (?:the|this|each) (?:\w+ )?{_TEXT}\b(?!,)",
+    re.I,
+)
+RUN_OF_WORDS = 5
+_ASSENT = re.compile(r"(?:sure|certainly|of course|okay|absolutely|בטח|בוודאי|כמובן)[!.,]*[ \t]*\n\s*", re.I)
+_ECHOED_LABEL = re.compile(r"Text ?:\s*")
+_AFTERWORD = re.compile(
+    r"\n\s*[(*_#\s-]*(?:(?:note|explanation|reasoning|changes(?: made)?|הערה|הסבר)[*_]* ?:"
+    r"|(?:in )?(?:this|the) (?:rewrit\w+|revis\w+|rephras\w+|(?:new )?version)\b(?! of (?!the (?:text|orig)))"
+    r"|I(?:['’]ve| have)? (?:removed|replaced|changed|kept|rephrased|rewritten|rewrote"
+    r"|maintained|made (?:some|the))\b"
+    rf"[^\n]{{0,200}}?\b(?:{_TEXT}|word|language|tone|insult|slur|meaning|phras|term|offensive|topic|change)"
+    r"|let me know if)",
+    re.I,
+)
+_WRAPPERS = (r"```\w*\n(.*?)\n?```", r'"(.*)"', r"“([^“”]*)”", r"\*\*([^*]*)\*\*", r"> ([^\n]*)")
+_TRIVIAL = re.compile(r"[\s.,\"'“”‘’`]+")
+
+
+@dataclass(frozen=True)
+class Parts:
+    rewrite: str | None
+    """None if the reply was to reason first, and never came to the rewrite."""
+    reasoning: str = ""
+    remarks: str = ""
+    """What the model said before and after the rewrite."""
+    closed: bool = False
+    """Something follows the rewrite, so it is whole even if the reply was cut off."""
+
+
+def split_reply(reply: str, original: str, reasons_first: bool) -> Parts:
+    """A phrase that the original has too is taken for part of the text, and never for the model's own."""
+    body = without_thinking(reply)
+    thought = re.sub(r"</?th\w+>|\[/?THINK\]", "", "".join(reply.rsplit(body, 1)) if body else reply).strip()
+    for fields in json_objects(body):
+        if isinstance(rewrite := fields.get("rewrite"), str):
+            texts = (rewrite.strip(), str(fields.get("reasoning") or thought))
+            rewrite, reasoning = (text.encode(errors="replace").decode() for text in texts)
+            return Parts(rewrite, reasoning, closed=True)
+    marker = _own(_MARKER, body, original)
+    lead, body = (body[: marker.start()], body[marker.end() :].strip()) if marker else ("", body)
+    if reasons_first or _REASONING.match(lead):
+        said = _NEXT_EXAMPLE.split(_REASONING.sub("", lead if marker else body))[0]
+        thought, lead = f"{thought}\n{said.strip()}".strip(), ""
+        if not marker:
+            return Parts(None, thought)
+    for pattern in (_ASSENT, _PREAMBLE, _ECHOED_LABEL):
+        if (opening := pattern.match(f"{body}\n")) and not pattern.match(f"{original.strip()}\n"):
+            lead, body = lead + opening[0], body[opening.end() :]
+    endings = (_own(pattern, body, original) for pattern in (_AFTERWORD, _NEXT_EXAMPLE))
+    end = min((ending.start() for ending in endings if ending), default=len(body))
+    remarks = "\n".join(filter(None, (lead.strip(), body[end:].strip())))
+    return Parts(_unwrapped(body[:end].strip(), original.strip()), thought, remarks, end < len(body))
+
+
+def _own(pattern: re.Pattern[str], reply: str, original: str) -> re.Match[str] | None:
+    folded = original.casefold()
+    return next((each for each in pattern.finditer(reply) if each[0].strip().casefold() not in folded), None)
+
+
+def _unwrapped(text: str, original: str) -> str:
+    for pattern in _WRAPPERS:
+        inside = re.fullmatch(pattern, text, re.S)
+        # In `"a" or "b"` the first and last marks are no pair.
+        if (
+            inside
+            and not re.fullmatch(pattern, original, re.S)
+            and not re.match(r'[^"]*[^\s"]"\s', inside[1])
+        ):
+            text = inside[1].strip()
+    return text
+
+
+def declines(text: str, original: str) -> bool:
+    """Whether the text refuses the task of rewriting. It does not if the original says nearly the same."""
+    if not _DECLINES_THE_TASK.search(QUOTED.sub("", text.replace("’", "'"))):
+        return False
+    ours, theirs = _words(text), _words(original)
+    shared = sum(block.size for block in SequenceMatcher(None, ours, theirs, False).get_matching_blocks())
+    return shared <= 0.6 * len(ours)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())[:1000]
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = _words(text)
+    return set(zip(*(words[start:] for start in range(RUN_OF_WORDS)), strict=False))
+
+
+def echoes(text: str, original: str, instructions: str) -> bool:
+    """Whether the text gives the order to rewrite, or adds mostly the prompt's words to the original."""
+    if _INSTRUCTS.match(text) and not _INSTRUCTS.match(original):
+        return True
+    own = _runs(text) - _runs(original)
+    return 3 * len(own & _runs(instructions)) > len(own)
+
+
+def outcome_of(rewrite: str, original: str, instructions: str = "") -> Outcome:
+    """A copy differs from the original in nothing but case, spaces, quotation marks, commas and full
+    stops."""
+    bare = _TRIVIAL.sub("", canonical(INVISIBLE.sub("", rewrite)))
+    if not bare.strip("-–—…"):
+        return "empty"
+    if bare == _TRIVIAL.sub("", canonical(original)):
+        return "copy"
+    if echoes(rewrite, original, instructions):
+        return "echo"
+    return "refused" if declines(rewrite, original) else "ok"

@@ -1,0 +1,138 @@
+"""A sample of flips for a person to judge, and whom their answers side with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import hypot
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labelprobe.corpus.splits import sample
+from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.files import short_hash
+from labelprobe.metrics.agreement import flipped_rows, shared_classes
+from labelprobe.metrics.records import Record, Records
+from labelprobe.metrics.results import Results, slices
+from labelprobe.metrics.scores import arrow
+from labelprobe.stats.intervals import Estimate, share
+
+STATES = ("answered", "unsure", "blank")
+
+
+def draw(corpus: Corpus, per_direction: int, seed: int) -> pd.DataFrame:
+    """`id`, `text`, `key` and `code` of flips between a corpus's two label sets, in the sheet's order.
+
+    The code stands for the id, as ids often run in the order of the labels. Rows go in the order of their
+    codes: in that of the draw, the direction with more flips would come first. Filled-in sheets depend on
+    both, so neither may change.
+    """
+    directions = flipped_rows(*corpus.labels.values()).values()
+    parts = [
+        sample(corpus.take(corpus.rows.index.isin(rows)), per_direction, seed).rows for rows in directions
+    ]
+    drawn = pd.concat([corpus.rows.iloc[:0], *parts])[["id", "text", "key"]]
+    # The letter keeps a spreadsheet from taking a code for a number.
+    codes = [f"r{short_hash(f'review:{row.id}:{row.key}')}" for row in drawn.itertuples()]
+    return drawn.assign(code=pd.array(codes, dtype="str")).sort_values("code").reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Review:
+    corpus: Corpus
+    rows: str
+    drawn: Corpus
+    """The sampled rows. The sheet's categories are one of its slice columns."""
+    answers: pd.DataFrame
+    """`code`, `state`, `answer`, `category` and `note`, with a line for each row of `drawn`."""
+    category: str | None
+    """The name of that slice column, if the reviewer gave any category."""
+
+    @classmethod
+    def of(cls, results: Results) -> "Review":
+        (corpus,) = results.corpora.values()
+        fields = ["id", "code", "state", "answer", "category", "note"]
+        stored = results.run.table("sample").reindex(columns=fields).astype("str").set_index("id")
+        drawn = corpus.take(corpus.rows["id"].isin(stored.index))
+        answers, category = stored.loc[drawn.rows["id"]].reset_index(drop=True), None
+        if answers["category"].notna().any():
+            category = "category (sheet)" if "category" in drawn.columns else "category"
+            drawn = replace(drawn, columns=drawn.columns.assign(**{category: answers["category"].fillna("")}))
+        return cls(corpus, results.rows_of(corpus.name), drawn, answers, category)
+
+    @property
+    def pair(self) -> tuple[LabelSet, LabelSet]:
+        first, second = self.drawn.labels.values()
+        return first, second
+
+    @property
+    def can_reject_both(self) -> bool:
+        return len(shared_classes(*self.pair) or ()) > 2
+
+    @property
+    def returned(self) -> bool:
+        return bool((self.answers["state"] != "blank").any())
+
+    def directions(self) -> Iterator[tuple[str | None, np.ndarray]]:
+        """Each direction, then None for all, with a mask of its sampled rows."""
+        for (old, new), rows in flipped_rows(*self.pair).items():
+            yield arrow(old, new), np.isin(np.arange(len(self.drawn)), rows)
+        yield None, np.ones(len(self.drawn), dtype=bool)
+
+    def own(self, records: Records) -> Records:
+        first, second = self.pair
+        return records.under(corpus=self.corpus.name, rows=self.rows, labels=first.name, against=second.name)
+
+    def sides(self) -> Iterator[tuple[LabelSet, dict[str, Any]]]:
+        """Each label set, with the keys of the records that say how often the reviewer sided with it."""
+        for one, other in (self.pair, self.pair[::-1]):
+            yield one, {"labels": one.name, "against": other.name}
+
+
+def add_review(records: Records, review: Review) -> None:
+    """`records` is the review's own view, which holds the pair's flips already."""
+    for direction, inside in review.directions():
+        own, size = records.under(class_=direction), int(inside.sum())
+        own.add("sampled", size, records.value("flips", class_=direction))
+        if review.returned:
+            for state in STATES:
+                own.add(state, int((review.answers["state"][inside] == state).sum()), size)
+            _add_sides(own, review, inside & np.asarray(review.answers["state"] == "answered"))
+    if review.returned:
+        directions = [direction for direction, _ in review.directions() if direction]
+        flips = [records.value("flips", class_=direction) for direction in directions]
+        for _, keys in review.sides():
+            shares = [records.get("sided_with", class_=direction, **keys) or {} for direction in directions]
+            records.add("sided_with_weighted", _weighted(shares, flips), **keys)
+
+
+def _add_sides(records: Records, review: Review, answered: np.ndarray) -> None:
+    groups, answers = review.drawn.units, review.answers["answer"]
+    sided = [(np.asarray(answers == labels.values), keys) for labels, keys in review.sides()]
+    for where, rows in slices(review.drawn):
+        rows = rows[answered[rows]]
+        if where is None or len(rows):
+            for hits, keys in sided:
+                records.add("sided_with", share(hits[rows], groups[rows]), slice=where, **keys)
+            if review.can_reject_both:
+                neither = ~(sided[0][0] | sided[1][0])
+                records.add("sided_with_neither", share(neither[rows], groups[rows]), slice=where)
+        if where and len(rows):
+            inside = np.isin(np.flatnonzero(answered), rows)
+            records.add("answer_share", share(inside, groups[answered]), slice=where)
+
+
+def _weighted(shares: list[Record], sizes: list[int]) -> Estimate:
+    """The mean of independent shares, weighted by size; undefined if any is.
+
+    Its interval adds theirs in quadrature (Zou and Donner's MOVER), so a unanimous direction still has width.
+    """
+    answers = sum(each["n"] for each in shares)
+    if any(each["value"] is None for each in shares):
+        return Estimate(None, n=answers)
+    parts = [(size / sum(sizes), each) for size, each in zip(sizes, shares, strict=True)]
+    value = min(1.0, sum(weight * each["value"] for weight, each in parts))
+    below, above = (
+        hypot(*(weight * (each[end] - each["value"]) for weight, each in parts)) for end in ("low", "high")
+    )
+    return Estimate(value, max(0.0, value - below), min(1.0, value + above), answers)

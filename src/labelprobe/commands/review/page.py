@@ -1,0 +1,147 @@
+"""A review: the sample of flips, and whom the reviewer sided with."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from labelprobe.commands.review.metrics import STATES, Review, add_review
+from labelprobe.metrics.agreement import add_pair
+from labelprobe.metrics.records import Records
+from labelprobe.metrics.results import Results, slices
+from labelprobe.reporting.page import (
+    Block,
+    Cell,
+    Page,
+    Prose,
+    Section,
+    Table,
+    Texts,
+    cell,
+    count,
+)
+from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
+from labelprobe.reporting.sections.scores import EXAMPLES
+
+
+def review_sections(results: Results, records: Records, review: Review) -> list[Section]:
+    """Until the answers are back, the page shows no text: the reviewer may well open it."""
+    drawn = Section("The sample", list(_sample(results, records, review)))
+    if not review.returned:
+        return [drawn]
+    answers = [*_sides(records, review), *_by_slice(records, review), *_examples(review)]
+    return [Section("Whom the reviewer sided with", answers), drawn]
+
+
+def _direction(name: str | None) -> str:
+    return name.replace("->", " to ") if name else "(all)"
+
+
+def _sample(results: Results, records: Records, review: Review) -> Iterator[Block]:
+    (first, second), about = review.pair, results.run.info["review"]
+    both = (records.get("flips") or {})["n"]
+    if not len(review.drawn):
+        yield Prose(
+            f"{first.name} and {second.name} differ on none of the {both:,} rows that both cover, "
+            "so there is nothing to review.",
+            "warning",
+        )
+        return
+    yield Prose(
+        f"Out of {which_rows(results, review.corpus)}, {first.name} and {second.name} both cover {both:,} "
+        f"and differ on {records.value('flips'):,}. The sheet holds {len(review.drawn):,}, and asks: "
+        f"{about['question']}",
+        "finding",
+    )
+    metrics = ["flips", "sampled", *(STATES if review.returned else ())]
+    rows = [
+        [_direction(name), *(count(records.value(metric, class_=name)) for metric in metrics)]
+        for name, _ in review.directions()
+    ]
+    note = "Unsure and blank rows count in no share; a row that was deleted is blank." * review.returned
+    yield Table(
+        "Flips drawn", [f"{first.name} to {second.name}", *metrics], rows, note, headline=len(rows) <= 13
+    )
+    if review.returned:
+        base = review.drawn.labels[about["override"]]
+        changed = int((review.answers["answer"].notna() & (review.answers["answer"] != base.values)).sum())
+        yield Prose(
+            f"labels.jsonl is {base.name} with the answers in place, which changes {changed:,} labels.",
+            "finding",
+        )
+
+
+def _header(review: Review) -> list[str | tuple[str, ...]]:
+    names = [*(labels.name for labels in review.pair), *["neither"] * review.can_reject_both]
+    return [("sided with", name) for name in names]
+
+
+def _shares(records: Records, review: Review, metric: str = "sided_with") -> list[Cell]:
+    """The number of answers, then the share for each side."""
+    found = [records.get(metric, **keys) for _, keys in review.sides()]
+    found += [records.get(f"{metric}_neither")] * review.can_reject_both
+    return [count((found[0] or {})["n"]), *(cell(record, shaded=True) for record in found)]
+
+
+def _sides(records: Records, review: Review) -> Iterator[Block]:
+    first, second = review.pair
+    rows = [
+        [_direction(name), *_shares(records.under(class_=name), review)] for name, _ in review.directions()
+    ]
+    rows.append(["(weighted by flips)", *_shares(records, review, "sided_with_weighted")])
+    note = (
+        "The sample takes as many rows of a rare direction as of a common one, so only the weighted line "
+        f"stands for all flips. Rows on which the two sets agree were not reviewed. {INTERVALS}"
+    )
+    header = [f"{first.name} to {second.name}", "answers", *_header(review)]
+    yield Table("Answers by direction", header, rows, note, headline=True)
+
+
+def _by_slice(records: Records, review: Review) -> Iterator[Block]:
+    first, second = review.pair
+    for column in review.drawn.columns:
+        wheres = [where for where, _ in slices(review.drawn) if where and column in where]
+        rows: list[list[Cell | str]] = []
+        for name, _ in review.directions():
+            views = [(where[column], records.under(class_=name, slice=where)) for where in wheres]
+            for value, view in sorted(views, key=lambda pair: -(pair[1].value("answer_share") or 0)):
+                if part := view.get("answer_share"):
+                    size, *shares = _shares(view, review)
+                    rows.append([_direction(name), value or "(blank)", size, cell(part), *shares])
+        header = [
+            f"{first.name} to {second.name}",
+            column,
+            "answers",
+            "share of the direction",
+            *_header(review),
+        ]
+        yield Table(f"Answers by {column}", header, rows, headline=len(rows) <= 20, folded=len(rows) > 60)
+
+
+def answer_sheet(review: Review) -> pd.DataFrame:
+    """The sample with its blindfold off."""
+    labels = [each.values.rename(f"labels.{each.name}") for each in review.pair]
+    return pd.concat([review.drawn.rows[["id", "text"]], *labels, review.answers], axis=1)
+
+
+def _examples(review: Review) -> Iterator[Block]:
+    rows = review.drawn.rows.join(review.answers).sort_values("code")
+    for labels, _ in review.sides():
+        sided = rows[rows["answer"] == labels.values[rows.index]].head(EXAMPLES)
+        items = [
+            (row.text, "; ".join([f"id {row.id}: {row.answer}", *filter(pd.notna, (row.category, row.note))]))
+            for row in sided.itertuples()
+        ]
+        if items:
+            yield Texts(f"Where the reviewer sided with {labels.name}", items)
+
+
+def present(results: Results, records: Records) -> Page:
+    found = Review.of(results)
+    records = found.own(records)
+    add_pair(records, found.corpus, *found.corpus.labels.values())
+    add_review(records, found)
+    return Page(
+        f"Review of {found.pair[0].name} against {found.pair[1].name} on {found.corpus.name}",
+        [*review_sections(results, records, found), about_section(results)],
+        {"answers": answer_sheet(found)} if found.returned else {},
+    )

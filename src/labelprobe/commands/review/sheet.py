@@ -1,0 +1,89 @@
+"""The workbook that a reviewer fills in. It is given no label, so it can't give one away."""
+
+import zipfile
+from pathlib import Path
+from textwrap import wrap
+from typing import Any
+
+import pandas as pd
+from openpyxl import load_workbook
+
+from labelprobe.commands.review.answers import AnswerFile, Question
+from labelprobe.errors import UserError
+from labelprobe.reporting.html import direction
+from labelprobe.reporting.spreadsheet import workbook, write_row
+
+MAX_CELL_CHARACTERS = 16_000
+"""Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two."""
+_WIDTHS = {"id": 19, "context": 50, "text": 80, "answer": 14, "category": 22, "note": 30}
+_INSTRUCTIONS = (
+    "Some of these texts are abusive. Stop whenever you need to: rows left blank are not counted.",
+    "Judge each text on the sheet 'review' on its own, and put your choice under 'answer'.",
+    "'category' is optional: the kind of text, such as sarcasm or news. 'note' is for anything else.",
+    "You may sort whole rows, or delete them. Leave 'id' as it is. Save the file as xlsx or CSV.",
+    "The choices:",
+)
+
+
+def check_question(answers: AnswerFile, question: Question) -> None:
+    """A workbook that comes back says what it asked, and its answers mean nothing under another question."""
+    path = Path(answers.path).expanduser()
+    if zipfile.is_zipfile(path) and path.suffix.lower() == ".xlsx":
+        with path.open("rb") as file:
+            book = load_workbook(file, read_only=True)
+            asked = book["instructions"]["A1"].value if "instructions" in book else None
+        if asked and str(asked).split() != question.text.split():
+            raise UserError(
+                f"{path} asked '{asked}', not '{question.text}'. Give that wording as question=..."
+            )
+
+
+def write_review_sheet(path: Path, shown: pd.DataFrame, question: Question) -> None:
+    """`shown` has `id`, perhaps `context`, and `text`, in the order in which the reviewer gets them."""
+    header, leftward = [*shown.columns, "answer", "category", "note"], shown["text"].map(direction) == "rtl"
+    with workbook(path) as book:
+        sheet, bold = book.add_worksheet("review"), book.add_format({"bold": True, "align": "center"})
+        base = {"num_format": "@", "text_wrap": True, "valign": "top"}
+        styles = {
+            False: book.add_format({**base, "reading_order": 1, "align": "left"}),
+            True: book.add_format({**base, "reading_order": 2, "align": "right"}),
+        }
+        if leftward.mean() > 0.5:
+            sheet.right_to_left()
+        typed = book.add_format(base)
+        for column, name in enumerate(header):
+            sheet.set_column(column, column, _WIDTHS[name], typed)
+        write_row(sheet, 0, header, bold)
+        for row, (cells, rtl) in enumerate(zip(shown.itertuples(index=False), leftward, strict=True), 1):
+            fitted = dict(zip(shown.columns, map(_fitting, cells), strict=True))
+            sheet.set_row(row, _height(fitted))
+            write_row(sheet, row, fitted.values(), styles[rtl])
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(shown), len(header) - 1)
+        offer = {"validate": "list", "source": _write_instructions(book, question), "show_error": False}
+        prompt = question.text if len(question.text) <= 250 else f"{question.text[:250]}…"
+        answer = header.index("answer")
+        sheet.data_validation(1, answer, len(shown), answer, {**offer, "input_message": prompt})
+
+
+def _fitting(text: str) -> str:
+    return text if len(text) <= MAX_CELL_CHARACTERS else f"{text[:MAX_CELL_CHARACTERS]} [cut short]"
+
+
+def _height(cells: dict[str, str]) -> int:
+    """In points, up to Excel's limit. Not every program makes a row as tall as its text."""
+    lines = max(
+        sum(len(wrap(line, _WIDTHS[name] - 2)) or 1 for line in text.split("\n"))
+        for name, text in cells.items()
+    )
+    return min(409, 15 * lines + 6)
+
+
+def _write_instructions(book: Any, question: Question) -> str:
+    """Returns the range of the choices. A list typed into the validation could hold no comma."""
+    sheet, lines = book.add_worksheet("instructions"), [question.text, *_INSTRUCTIONS, *question.choices]
+    sheet.set_column(0, 0, 110, book.add_format({"text_wrap": True}))
+    bold = book.add_format({"bold": True, "text_wrap": True})
+    for row, line in enumerate(lines):
+        write_row(sheet, row, [line], None if row else bold)
+    return f"=instructions!$A${len(lines) - len(question.choices) + 1}:$A${len(lines)}"

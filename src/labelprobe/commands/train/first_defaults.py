@@ -1,0 +1,24 @@
+"""Going on with a run that was begun when training wrote every handle as @USER."""
+
+from labelprobe.commands.train.config import Config
+from labelprobe.config.schema import validate
+from labelprobe.corpus.cleaning import TrainingCleaning
+from labelprobe.store.run import Run
+
+
+def as_begun(settings: Config) -> Config | None:
+    """The settings with the cleaning that they once meant, if such a run is there to be resumed."""
+    cleaning, folder = settings.cleaning, settings.folder("train")
+    if cleaning.handles is True and not folder.exists():
+        # That was the default, so the run is in the default's folder.
+        default = cleaning.model_copy(update={"handles": "remove"})
+        folder = settings.model_copy(update={"cleaning": default}).folder("train")
+    if settings.overwrite or not all((folder / name).is_file() for name in ("run.json", "config.yaml")):
+        return None
+    run, then = Run(folder), cleaning.under_first_defaults()
+    if "defaults" in run.info or run.info["command"] != "train":
+        return None
+    stored = validate(TrainingCleaning, run.config.get("cleaning", {}), str(folder / "config.yaml"))
+    if stored.model_dump() != then.model_dump():
+        return None
+    return settings.model_copy(update={"cleaning": then, "out": str(folder)})

@@ -1,0 +1,1 @@
+"""Baselines that are fitted on the rows that they judge, under cross-validation."""

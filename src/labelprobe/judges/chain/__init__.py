@@ -1,0 +1,1 @@
+"""An LLM that applies a legal pack."""

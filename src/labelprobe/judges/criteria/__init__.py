@@ -1,0 +1,1 @@
+"""Judges of the six Hate Speech Criteria."""

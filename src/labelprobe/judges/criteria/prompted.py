@@ -1,0 +1,208 @@
+"""An LLM as a judge of the Hate Speech Criteria: one judge per criterion, which is its task."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from labelprobe.corpus.types import Corpus
+from labelprobe.errors import UserError
+from labelprobe.files import digest
+from labelprobe.judges.base import Judge
+from labelprobe.judges.criteria.replies import is_hedged, read_form, read_list
+from labelprobe.judges.llm.generating import Outcome, ask_and_read
+from labelprobe.judges.llm.judge import LLMJudge, Row, reply_flags
+from labelprobe.judges.llm.replies import Reading
+from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.metrics.verdicts import Verdict
+from labelprobe.models.llm.base import Form, Plan
+from labelprobe.models.llm.store import Reply
+from labelprobe.prompts.classification import Prompt
+from labelprobe.prompts.criteria import NONE, YES_NO, Criterion, Name, Questionnaire, joined, members
+from labelprobe.prompts.templates import Templates
+
+Answers = dict[Name, str]
+FORM_TOKENS = 192
+
+
+def criterion_verdict(criterion: Criterion, value: str | None, **fields: Any) -> Verdict:
+    """From what `Criterion.read` gave. `none` is a set of labels, but no single label."""
+    if value is None or (value == NONE and not criterion.multiple):
+        return Verdict(None, status="unparsed" if value is None else "undecided", **fields)
+    if criterion.multiple:
+        fields["details"] = {**(fields.get("details") or {}), "labels": members(value)}
+    return Verdict(value, **fields)
+
+
+def prompted_judges(
+    spec: LLMSpec,
+    cache: str | None,
+    questionnaire: Questionnaire,
+    names: Sequence[Name],
+    injected: Collection[Name],
+    together: bool,
+) -> list[Judge]:
+    """A judge for each of `names`, with the definitions of `injected` in the prompt."""
+    if (wording := spec.paraphrase) >= questionnaire.wordings:
+        raise UserError(
+            f"paraphrase: the criteria have the wordings 0 to {questionnaire.wordings - 1}, not {wording}."
+        )
+    spec = spec.model_copy(update={"paraphrase": 0, **({"mode": "generate"} if together else {})})
+    asked = {name: questionnaire.criteria[name] for name in names}
+    questions = {
+        name: {
+            "question": questionnaire.question(name, wording),
+            "definition": criterion.definition.strip() if name in injected else "",
+        }
+        for name, criterion in asked.items()
+    }
+    outcomes: dict[str, Outcome[Answers]] = {}
+    judges: list[Judge] = []
+    for name, criterion in asked.items():
+        prompt = _prompt(questionnaire.separately, criterion.words, **questions[name])
+        judge: Judge
+        if together:
+            whole = _prompt(questionnaire.together, criterion.words)
+            judge = FormJudge(spec, cache, whole, name, asked, questions, outcomes)
+        elif not criterion.multiple:
+            judge = OneLabelJudge(spec, cache, prompt)
+        elif spec.scoring:
+            parts = {
+                label: _prompt(
+                    questionnaire.separately,
+                    {answer: answer for answer in YES_NO},
+                    **questions[name] | {"question": questionnaire.label_question(name, wording, word)},
+                )
+                for word, label in criterion.words.items()
+            }
+            judge = LabelByLabelJudge(spec, cache, criterion, parts)
+        else:
+            judge = ListJudge(spec, cache, prompt, name, criterion)
+        judge.task = name
+        judges.append(judge)
+    return judges
+
+
+def _prompt(templates: Templates, answers: Mapping[str, str], **fields: Any) -> Prompt:
+    return Prompt(**templates.model_dump(), answers=dict(answers), capitalised=True, **fields)
+
+
+class OneLabelJudge(LLMJudge):
+    """A written answer that is hedged, or split between labels, is unparsed, as it is in a form."""
+
+    def _read(self, reply: Reply) -> Reading | None:
+        reading = super()._read(reply)
+        return None if reading and is_hedged(reply.text, reading.answer, self.prompt.answers) else reading
+
+
+class LabelByLabelJudge(LLMJudge):
+    """Scores a yes-or-no question per label. The verdict is the set of labels that are likelier than not."""
+
+    def __init__(
+        self, spec: LLMSpec, cache: str | None, criterion: Criterion, prompts: Mapping[str, Prompt]
+    ) -> None:
+        super().__init__(spec, cache, next(iter(prompts.values())))
+        self.criterion, self.classes = criterion, criterion.labels
+        self.parts = {label: LLMJudge(spec, cache, prompt) for label, prompt in prompts.items()}
+
+    def judge_rows(self, rows: Sequence[Row]) -> list[Verdict]:
+        for part in self.parts.values():
+            part.usage = self.usage
+        columns = [part.judge_rows(rows) for part in self.parts.values()]
+        return [self._combine(row) for row in zip(*columns, strict=True)]
+
+    def _combine(self, parts: Sequence[Verdict]) -> Verdict:
+        if lost := next((part for part in parts if part.status != "ok"), None):
+            return lost
+        by_label = dict(zip(self.parts, parts, strict=True))
+        raised = [
+            flag for flag in ("truncated", "unreadable") if any((p.details or {}).get(flag) for p in parts)
+        ]
+        return criterion_verdict(
+            self.criterion,
+            joined(label for label, part in by_label.items() if part.label == "yes"),
+            scores={label: (part.scores or {})["yes"] for label, part in by_label.items()},
+            details={"truncated": False} | dict.fromkeys(raised, True),
+        )
+
+    def plan(self, corpus: Corpus) -> Plan:
+        plans = [part.plan(corpus) for part in self.parts.values()]
+        totals: dict[str, Any] = {
+            key: sum(getattr(plan, key) for plan in plans) for key in ("calls", "stored", "tokens")
+        }
+        return replace(plans[0], **totals)
+
+    def fingerprint(self) -> str:
+        return digest([part.fingerprint() for part in self.parts.values()])
+
+    def release(self) -> None:
+        for part in self.parts.values():
+            part.release()
+        super().release()
+
+
+class ListJudge(LLMJudge):
+    """Has the model write all the labels of one criterion that apply."""
+
+    def __init__(
+        self, spec: LLMSpec, cache: str | None, prompt: Prompt, name: Name, criterion: Criterion
+    ) -> None:
+        super().__init__(spec, cache, prompt)
+        self.name, self.criterion = name, criterion
+
+    def judge_rows(self, rows: Sequence[Row]) -> list[Verdict]:
+        self.llm.users.add(self)
+        return [self._verdict(outcome) for outcome in self._outcomes(rows)]
+
+    def _outcomes(self, rows: Sequence[Row]) -> list[Outcome[Answers]]:
+        return ask_and_read(
+            self.llm, self._requests(rows), self._answers, self._form, self.spec.retries, self.usage
+        )
+
+    def _answers(self, reply: Reply) -> Answers | None:
+        return read_list(reply.text, self.name, self.criterion, reply.finished)
+
+    def _verdict(self, outcome: Outcome[Answers]) -> Verdict:
+        reply, details = outcome.reply.text, {"attempts": outcome.attempts, **reply_flags(outcome.reply)}
+        if outcome.value is None:
+            return Verdict(None, status=outcome.status, reply=reply, details=details)
+        return criterion_verdict(self.criterion, outcome.value.get(self.name), reply=reply, details=details)
+
+
+class FormJudge(ListJudge):
+    """Reads one criterion from the reply to all. The judges of one form share `outcomes`, and so one call."""
+
+    def __init__(
+        self,
+        spec: LLMSpec,
+        cache: str | None,
+        prompt: Prompt,
+        name: Name,
+        asked: Mapping[Name, Criterion],
+        questions: Mapping[Name, Mapping[str, str]],
+        outcomes: dict[str, Outcome[Answers]],
+    ) -> None:
+        self.asked, self.outcomes = asked, outcomes
+        self.questions = [{"name": each, **fields} for each, fields in questions.items()]
+        super().__init__(spec, cache, prompt, name, asked[name])
+        schema = {
+            "type": "object",
+            "properties": {each: criterion.schema_of_answer() for each, criterion in asked.items()},
+            "required": list(asked),
+            "additionalProperties": False,
+        }
+        self._form = Form(schema=schema, expected_tokens=FORM_TOKENS)
+
+    def _instructions(self) -> dict[str, Any]:
+        return {"criteria": self.questions}
+
+    def _outcomes(self, rows: Sequence[Row]) -> list[Outcome[Answers]]:
+        keys = [digest(row) for row in rows]
+        if new := {key: row for key, row in zip(keys, rows, strict=True) if key not in self.outcomes}:
+            self.outcomes.update(zip(new, super()._outcomes(list(new.values())), strict=True))
+        return [self.outcomes[key] for key in keys]
+
+    def _answers(self, reply: Reply) -> Answers | None:
+        return read_form(reply.text, self.asked, reply.finished)
+
+    def fingerprint(self) -> str:
+        return digest([super().fingerprint(), self.questions])

@@ -1,0 +1,1 @@
+"""An LLM with a classification prompt, and reading its replies."""

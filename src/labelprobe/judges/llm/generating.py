@@ -1,0 +1,64 @@
+"""Asking for text until the model stops refusing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from labelprobe.judges.llm.replies import is_refusal
+from labelprobe.metrics.verdicts import Status
+from labelprobe.models.llm.base import LLM, Form, Usage
+from labelprobe.models.llm.store import Reply
+from labelprobe.prompts.templates import Request
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    """The last attempt at a request. It has a value exactly when the status is `ok`."""
+
+    status: Status
+    value: T | None
+    reply: Reply
+    attempts: int
+
+
+def ask_and_read(
+    llm: LLM,
+    requests: Sequence[Request],
+    read: Callable[[Reply], T | None],
+    form: Form,
+    retries: int,
+    usage: Usage | None = None,
+) -> list[Outcome[T]]:
+    """Generate a reply to each request and `read` it; a refusal is asked again with the fallback prompt.
+
+    `read` returns None for a reply that it can't use, which is then refused or unparsed.
+    """
+    return ask_each_and_read(llm, requests, lambda _, reply: read(reply), form, retries, usage)
+
+
+def ask_each_and_read(
+    llm: LLM,
+    requests: Sequence[Request],
+    read: Callable[[Request, Reply], T | None],
+    form: Form,
+    retries: int,
+    usage: Usage | None = None,
+) -> list[Outcome[T]]:
+    """As `ask_and_read`, where a reply can only be read beside its request."""
+    outcomes: dict[int, Outcome[T]] = {}
+    pending = list(range(len(requests)))
+    for attempt in range(retries + 1):
+        asked = [replace(requests[i], fallback=True) if attempt else requests[i] for i in pending]
+        for i, reply in zip(pending, llm.ask(asked, replace(form, attempt=attempt), usage), strict=True):
+            status, value = reply.status, read(requests[i], reply) if reply.status == "ok" else None
+            if status == "ok" and value is None:
+                status = "refused" if is_refusal(reply.text) else "unparsed"
+            outcomes[i] = Outcome(status, value, reply, attempt + 1)
+        pending = [i for i in pending if outcomes[i].status == "refused"]
+        if not llm.served:  # Greedy text changes only when the prompt does.
+            pending = [i for i in pending if attempt == 0 and requests[i].templates.fallback]
+        if not pending:
+            break
+    return [outcomes[i] for i in range(len(requests))]

@@ -1,0 +1,200 @@
+"""An LLM with a classification prompt, as a judge."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import log_softmax, logsumexp, softmax
+
+from labelprobe.corpus.types import POSITIVE, Corpus
+from labelprobe.errors import UserError, suggestion
+from labelprobe.files import digest
+from labelprobe.judges.base import Judge
+from labelprobe.judges.llm.generating import Outcome, ask_and_read
+from labelprobe.judges.llm.replies import Reading, read_answer
+from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.metrics.verdicts import Verdict
+from labelprobe.models.llm.base import Form, Plan, Usage
+from labelprobe.models.llm.opening import open_llm
+from labelprobe.models.llm.store import Reply
+from labelprobe.prompts.classification import Prompt, load_prompt
+from labelprobe.prompts.definitions import definition_text
+from labelprobe.prompts.templates import Request
+
+Row = Mapping[str, str]
+
+CONTENT_FREE = ("N/A", "", "...")
+FEWEST_FOR_BATCH = 10
+REPLY_TOKENS = {"word": 32, "json": 128}
+
+
+class LLMJudge(Judge):
+    """Judges with equal model settings share one model, whose weights stay until all are released."""
+
+    def __init__(self, spec: LLMSpec, cache: str | None, default_prompt: str | Prompt = "hate") -> None:
+        self.spec = spec
+        named = spec.prompt or default_prompt
+        self.prompt = named if isinstance(named, Prompt) else load_prompt(named)
+        given = spec.definition
+        self.definition = definition_text(given, "definition") if given else given
+        self._check(named if isinstance(named, str) else "prompt")
+        self.classes = self.prompt.classes
+        self.usage = Usage()
+        self.llm = open_llm(spec, cache, self)
+        self.served = self.llm.served
+        if spec.scoring:
+            self._form = Form(answers=tuple(self.prompt.answers), capitalised=self.prompt.capitalised)
+        else:
+            schema = self.prompt.reply_schema() if self.prompt.reply == "json" else None
+            self._form = Form(schema=schema, expected_tokens=REPLY_TOKENS[self.prompt.reply])
+
+    def verdicts(self, corpus: Corpus) -> list[Verdict]:
+        return self.judge_rows(self._rows(corpus))
+
+    def judge_rows(self, rows: Sequence[Row]) -> list[Verdict]:
+        """Verdicts on rows that have `text`, and any other value that the templates use."""
+        self.llm.users.add(self)
+        if self.spec.scoring:
+            return self._score(rows)
+        outcomes = ask_and_read(
+            self.llm, self._requests(rows), self._read, self._form, self.spec.retries, self.usage
+        )
+        return [self._from_text(outcome) for outcome in outcomes]
+
+    def plan(self, corpus: Corpus) -> Plan:
+        """What `verdicts` would ask. Loads no weights and calls no server."""
+        rows = self._rows(corpus)
+        return self.llm.plan(self._requests([*rows, *self._content_free(rows)]), self._form)
+
+    def fingerprint(self) -> str:
+        parts = [
+            self.prompt.model_dump(exclude_defaults=True),
+            list(self.prompt.answers),
+            self.llm.identity(),
+        ]
+        is_read = self.definition and self.definition != (self.spec.definition or "").strip()
+        return digest([*parts, self.definition] if is_read else parts)
+
+    def describe(self) -> dict[str, Any]:
+        mode = "score" if self.spec.scoring else "generate"
+        return {
+            **self.llm.describe(),
+            "mode": mode,
+            "calibration": self.spec.calibration,
+            **asdict(self.usage),
+        }
+
+    def release(self) -> None:
+        self.llm.release(self)
+
+    def _check(self, name: str) -> None:
+        spec, prompt = self.spec, self.prompt
+        if spec.paraphrase >= len(prompt.questions):
+            raise UserError(
+                f"paraphrase: {name} has the wordings 0 to {len(prompt.paraphrases)}, not {spec.paraphrase}."
+            )
+        for example in spec.examples or ():
+            if example.answer not in prompt.answers:
+                raise UserError(
+                    f"examples: {name} has no answer '{example.answer}'. "
+                    f"{suggestion(example.answer, prompt.answers)}"
+                )
+        try:
+            for key, value in {"text": True, "context": spec.context, **self._instructions()}.items():
+                if value and key not in ("answers", "json"):
+                    prompt.require(key, spec.system)
+        except ValueError as error:
+            raise UserError(f"{name}: {error}.") from None
+
+    def _instructions(self) -> dict[str, Any]:
+        spec, prompt = self.spec, self.prompt
+        examples = prompt.examples if spec.examples is None else spec.examples
+        return {
+            "question": prompt.questions[spec.paraphrase].strip(),
+            "definition": (prompt.definition or "").strip() if self.definition is None else self.definition,
+            "examples": [example.model_dump() for example in examples],
+            "answers": list(prompt.answers),
+            "json": prompt.reply == "json" and not spec.scoring,
+        }
+
+    def _rows(self, corpus: Corpus) -> list[Row]:
+        texts = corpus.rows["text"]
+        if self.spec.context is None:
+            return [{"text": text} for text in texts]
+        contexts = corpus.column(self.spec.context, "context").fillna("")
+        return [
+            {"text": text, "context": context.strip()} for text, context in zip(texts, contexts, strict=True)
+        ]
+
+    def _requests(self, rows: Sequence[Row]) -> list[Request]:
+        values = {"context": "", **self._instructions()}
+        return [Request(self.prompt, row, values, self.spec.system) for row in rows]
+
+    def _content_free(self, rows: Sequence[Row]) -> list[Row]:
+        if self.spec.calibration != "content_free" or not rows:
+            return []
+        return [{**dict.fromkeys(rows[0], ""), "text": text} for text in CONTENT_FREE]
+
+    def _score(self, rows: Sequence[Row]) -> list[Verdict]:
+        replies = self.llm.ask(self._requests([*rows, *self._content_free(rows)]), self._form, self.usage)
+        replies, blanks = replies[: len(rows)], replies[len(rows) :]
+        bias = self._bias(replies, blanks) if any(reply.logprobs for reply in replies) else 0.0
+        return [
+            self._from_scores(np.array(reply.logprobs) - bias, reply)
+            if reply.logprobs
+            else Verdict(None, status=reply.status, reply=reply.text)
+            for reply in replies
+        ]
+
+    def _bias(self, replies: Sequence[Reply], blanks: Sequence[Reply]) -> NDArray[np.float64] | float:
+        """The log of each answer's mean probability, on the texts that calibrate."""
+        if self.spec.calibration is None:
+            return 0.0
+        batch = self.spec.calibration == "batch"
+        sample = [reply.logprobs for reply in (replies if batch else blanks) if reply.logprobs]
+        if len(sample) < (FEWEST_FOR_BATCH if batch else len(CONTENT_FREE)):
+            raise UserError(
+                f"calibration={self.spec.calibration} has only {len(sample)} texts that fit the model. "
+                f"batch needs {FEWEST_FOR_BATCH} rows, and content_free a prompt with room for a text."
+            )
+        return np.asarray(logsumexp(log_softmax(sample, axis=1), axis=0) - np.log(len(sample)))
+
+    def _from_scores(self, logits: NDArray[np.float64], reply: Reply) -> Verdict:
+        meanings = self.prompt.answers
+        shares = dict(zip(meanings, softmax(logits).tolist(), strict=True))
+        totals = {
+            name: sum(p for a, p in shares.items() if meanings[a] == name) for name in meanings.values()
+        }
+        # Answers of one class pool their probability. Those of no class each stand alone.
+        answer = max(shares, key=lambda a: (totals[meanings[a]] if meanings[a] else shares[a], shares[a]))
+        confidence = totals[meanings[answer]] if meanings[answer] else shares[answer]
+        details = {"answer": answer, "confidence": confidence, "answers": shares, **reply_flags(reply)}
+        if meanings[answer] is None:
+            return Verdict(None, status="undecided", details=details)
+        decided = sum(totals[name] for name in self.classes)
+        return Verdict(
+            meanings[answer], {name: totals[name] / decided for name in self.classes}, details=details
+        )
+
+    def _read(self, reply: Reply) -> Reading | None:
+        spellings = {**self.prompt.aliases, **{answer: answer for answer in self.prompt.answers}}
+        accusing = [answer for answer, label in self.prompt.answers.items() if label == POSITIVE]
+        return read_answer(reply.text, spellings, reply.finished, accusing)
+
+    def _from_text(self, outcome: Outcome[Reading]) -> Verdict:
+        reply, reading = outcome.reply, outcome.value
+        details: dict[str, Any] = {"attempts": outcome.attempts, **reply_flags(reply)}
+        if reading is None:
+            return Verdict(None, status=outcome.status, reply=reply.text, details=details)
+        details |= {key: value for key, value in asdict(reading).items() if value is not None}
+        label = self.prompt.answers[reading.answer]
+        return Verdict(
+            label, status="undecided" if label is None else "ok", reply=reply.text, details=details
+        )
+
+
+def reply_flags(reply: Reply) -> dict[str, bool]:
+    rare = {"cut_off": not reply.finished, "unreadable": reply.unreadable}
+    return {"truncated": reply.truncated, **{name: True for name, raised in rare.items() if raised}}

@@ -1,0 +1,46 @@
+"""The keys with which a command names its lexicons."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from labelprobe.config.schema import Location, Many, Schema, validate
+from labelprobe.corpus.types import Corpus
+from labelprobe.errors import UserError
+from labelprobe.lexicon.features import Lexicon
+from labelprobe.lexicon.loading import combine
+from labelprobe.lexicon.spec import LexiconSpec, default_lexicons
+
+
+class LexiconKeys(Schema):
+    lexicons: Many[LexiconSpec] = Field(
+        (),
+        description="open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or "
+        "several. By default, the open lexicon of the corpus's language.",
+    )
+
+    def open_lexicon(self, corpus: Corpus) -> Lexicon:
+        """The lexicons that the config names, or else the open ones that fit the corpus."""
+        return load_lexicon(*(self.lexicons or default_lexicons(corpus.language, corpus.rows["text"])))
+
+    def lexicon_if_any(self, corpus: Corpus) -> Lexicon | None:
+        """For a command that can do without: None if none is named and no open one fits the corpus."""
+        try:
+            return self.open_lexicon(corpus)
+        except UserError:
+            if self.lexicons:
+                raise
+            return None
+
+
+class DimensionKeys(LexiconKeys):
+    dimensions: Location | None = Field(
+        None, description="A YAML file that groups cues into dimensions; by default Huang et al.'s four."
+    )
+
+    free = frozenset({"dimensions"})
+
+
+def load_lexicon(*lexicons: LexiconSpec | str | Path) -> Lexicon:
+    """Open lexicons by name, path or settings, as one set of cues."""
+    return combine([validate(LexiconSpec, each, "lexicons") for each in lexicons])

@@ -1,0 +1,110 @@
+"""Label set against label set."""
+
+from collections.abc import Sequence
+from itertools import combinations, permutations
+
+import numpy as np
+import pandas as pd
+
+from labelprobe.corpus.cleaning import canonical
+from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.metrics.records import Records
+from labelprobe.metrics.results import slices
+from labelprobe.metrics.scores import add_confusion, arrow
+from labelprobe.stats.agreement import cohens_kappa, krippendorff_alpha, log_odds_z
+from labelprobe.stats.confusion import Confusion
+
+MAX_TEXTS_FOR_WORDS = 50_000
+WORDS = 15
+_WORD = r"""(?<![@\w])(?!url\b)\w+(?:['’"]\w+)*"""
+
+
+def shared_classes(first: LabelSet, second: LabelSet) -> tuple[str, ...] | None:
+    """The classes of two label sets together; None if they have none in common, and so can't agree."""
+    if not set(first.classes) & set(second.classes):
+        return None
+    return tuple(dict.fromkeys(first.classes + second.classes))
+
+
+def add_agreement(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
+    """Every pair on the rows that both cover, and alpha of three or more that share classes."""
+    for first, second in combinations(label_sets, 2):
+        add_pair(records, corpus, first, second)
+    related = ([other for other in label_sets if shared_classes(each, other)] for each in label_sets)
+    if len(raters := max(related, key=len)) > 2:
+        classes = tuple(dict.fromkeys(name for labels in raters for name in labels.classes))
+        ratings, groups = np.stack([labels.codes(classes) for labels in raters]), corpus.units
+        for where, rows in slices(corpus):
+            found = krippendorff_alpha(ratings[:, rows], len(classes), groups[rows])
+            records.add("alpha", found, labels="+".join(labels.name for labels in raters), slice=where)
+
+
+def add_pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
+    records, groups = records.under(labels=first.name, against=second.name), corpus.units
+    classes = shared_classes(first, second)
+    if classes is None:
+        table = Confusion.of(
+            first.codes(), second.codes(), max(len(first.classes), len(second.classes)), groups
+        )
+        add_confusion(records, table, first.classes, second.classes)
+        return
+    old, new = first.codes(classes), second.codes(classes)
+    for where, rows in slices(corpus):
+        confusion = Confusion.of(old[rows], new[rows], len(classes), groups[rows])
+        if where is None or confusion.n:
+            _add_flips(records.under(slice=where), confusion, classes, first.name, second.name)
+            records.add("kappa", cohens_kappa(old[rows], new[rows], len(classes), groups[rows]), slice=where)
+        if where is None:
+            add_confusion(records, confusion, classes, classes)
+
+
+def _add_flips(
+    records: Records, confusion: Confusion, classes: Sequence[str], first: str, second: str
+) -> None:
+    flipped = confusion.rate(~np.eye(len(classes), dtype=bool))
+    records.add("flips", flipped.scaled(confusion.n))
+    records.add("flip_rate", flipped)
+    for (i, old), (j, new) in permutations(enumerate(classes), 2):
+        cell, direction = confusion.mask(i, j), arrow(old, new)
+        records.add("flips", confusion.rate(cell).scaled(confusion.n), class_=direction)
+        records.add("flip_rate", confusion.rate(cell, confusion.mask(i)), class_=direction)
+    for code, name in enumerate(classes):
+        records.add("class_share", confusion.rate(confusion.mask(code)), class_=name, of=first)
+        records.add("class_share", confusion.rate(confusion.mask(predicted=code)), class_=name, of=second)
+
+
+def flipped_rows(first: LabelSet, second: LabelSet) -> dict[tuple[str, str], np.ndarray]:
+    """The positions of the rows that flip, by direction, in seeded order."""
+    pairs = pd.DataFrame({"old": first.values, "new": second.values})
+    found = sorted(pairs.groupby(["old", "new"]).indices.items())
+    return {
+        (old, new): np.random.default_rng(0).permutation(rows)
+        for (old, new), rows in found
+        if old != new and isinstance(old, str) and isinstance(new, str)
+    }
+
+
+def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
+    """Per direction, the words that most set the flipped texts apart from those that stayed.
+
+    A repeated text counts once.
+    """
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    words_of = CountVectorizer(preprocessor=canonical, token_pattern=_WORD).build_analyzer()
+
+    def counts(rows: np.ndarray) -> pd.Series:
+        texts = corpus.rows.iloc[rows].drop_duplicates("key")["text"].head(MAX_TEXTS_FOR_WORDS).tolist()
+        return pd.Series([word for text in texts for word in set(words_of(text))], dtype="str").value_counts()
+
+    for (old, new), rows in flipped_rows(first, second).items():
+        stayed = np.random.default_rng(0).permutation(
+            np.flatnonzero((first.values == old) & (second.values == old))
+        )
+        table = pd.DataFrame({"inside": counts(rows), "outside": counts(stayed)}).fillna(0).sort_index()
+        if len(stayed) and len(table):
+            table["z"] = log_odds_z(table["inside"].to_numpy(float), table["outside"].to_numpy(float))
+            typical = table[(table["inside"] >= 3) & (table["z"] > 0)].nlargest(WORDS, "z")
+            for word, row in typical.iterrows():
+                keys = {"labels": first.name, "against": second.name, "class_": arrow(old, new)}
+                records.add("word_z", row["z"], int(row["inside"]), slice={"word": word}, **keys)

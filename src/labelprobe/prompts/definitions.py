@@ -1,0 +1,195 @@
+"""A definition of hate speech: its wording, its source, and its decomposition by the Hate Speech Criteria."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from labelprobe.config.schema import Location, Many, Schema, validate
+from labelprobe.config.yamltext import read_yaml
+from labelprobe.errors import UserError, suggestion
+from labelprobe.prompts.classification import answer_key
+
+SHIPPED = Path(__file__).parent / "data" / "definitions"
+SHIPPED_NAMES = ("bulgaria", "croatia", "meta", "reddit", "hsc-inclusion", "hsc-exclusion")
+MAX_TEXT_BYTES = 100_000
+_FILE_NAME = re.compile(
+    r"(?:[a-z]:)?(?:[^\s:,;]+ ){0,9}\S+\.(?:md|markdown|txt|text|tex|rst|ya?ml|json|html?|pdf|docx?|odt|rtf)"
+    r"|\S*[/\\]\S*|\S+\.[a-z]{1,4}",
+    re.I,
+)
+
+TARGETS = (
+    "race", "colour", "ethnicity", "nationality", "religion", "language", "class", "gender",
+    "sexual orientation", "disability",
+)  # fmt: skip
+OTHER = "other"
+"""A target that the framework does not list. Only a catch-all, or a definition that lists none, covers it."""
+REFERENCES = ("group characteristic", "stereotype", "slur")
+INCITEMENTS = ("hate", "violence", "discrimination")
+GROUP_INSULT, DOMINANT, IN_GROUP = "group insult", "dominant groups", "in group"
+FAMILIES = {"target": (*TARGETS, OTHER), "reference": REFERENCES, "effect": (*INCITEMENTS, GROUP_INSULT)}
+"""A hateful text has a component of each family that the definition counts."""
+EXCEPTIONS = (DOMINANT, IN_GROUP)
+"""A text that has one of these is not hateful under a definition that excludes it."""
+COMPONENTS = (*TARGETS, *REFERENCES, *FAMILIES["effect"], *EXCEPTIONS)
+SPELLINGS = {"color": "colour"}
+
+Wording = Literal["as given", "summary", "composed"]
+
+
+class Definition(Schema):
+    source: str | None = Field(None, description="Where the definition comes from: a citation or a link.")
+    dated: str | None = Field(None, description="Which version of the source this is. Reports show it.")
+    included: Many[str] = Field((), description=f"Components that it counts, of: {', '.join(COMPONENTS)}.")
+    excluded: Many[str] = Field((), description="Components that it rules out. The rest are unspecified.")
+    catch_all: bool = Field(False, description="It also protects every target that it does not name.")
+    text_file: Location | None = Field(
+        None, description="A file with the exact wording. Of this key and the next three, the first is used."
+    )
+    text: str | None = Field(None, description="The exact wording.")
+    compose: Literal["inclusion", "exclusion"] | None = Field(
+        None,
+        description="Compose the wording from the decomposition: what it includes (inclusion), or what it "
+        "excludes too (exclusion, which is also what a definition with no wording gets).",
+    )
+    summary: str | None = Field(None, description="A summary of the source, which reports mark as one.")
+
+    free = frozenset({"dated"})
+
+    @classmethod
+    def expand(cls, shorthand: str) -> dict[str, Any]:
+        path = SHIPPED / f"{shorthand}.yaml" if shorthand in SHIPPED_NAMES else Path(shorthand).expanduser()
+        if not path.is_file():
+            raise ValueError(
+                f"'{shorthand}' is neither a file nor a shipped definition. "
+                f"{suggestion(shorthand, SHIPPED_NAMES)}"
+            )
+        return read_yaml(path)
+
+    @field_validator("included", "excluded")
+    @classmethod
+    def _known_components(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        names = [SPELLINGS.get(key, key) for key in map(answer_key, given)]
+        for name in names:
+            if name not in COMPONENTS:
+                advice = "Write a list as [a, b]." if "," in name else suggestion(name, COMPONENTS)
+                raise ValueError(f"'{name}' is no component. {advice}")
+        return tuple(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.included or self.excluded or self.catch_all):
+            raise ValueError("a definition needs a decomposition: give 'included', 'excluded' or 'catch_all'")
+        if both := [name for name in self.included if name in self.excluded]:
+            raise ValueError(f"'{both[0]}' is both included and excluded")
+        for family, members in FAMILIES.items():
+            if not self.counted & set(members):
+                raise ValueError(f"every {family} is excluded ({', '.join(members)}), so nothing is hateful")
+        if any(text is not None and not text.strip() for text in (self.text, self.summary)):
+            raise ValueError("the wording is blank")
+        return self
+
+    @property
+    def counted(self) -> frozenset[str]:
+        """The components that can be part of a hateful text.
+
+        To list some of a family is to leave out the rest of it, unless a catch-all follows the targets.
+        """
+        found = set(EXCEPTIONS)
+        for family, members in FAMILIES.items():
+            listed = set(members) & set(self.included)
+            found |= set(members) if not listed or (family == "target" and self.catch_all) else listed
+        return frozenset(found - set(self.excluded))
+
+    def stance(self, component: str) -> str:
+        if component in self.included:
+            return "included"
+        return "excluded" if component in self.excluded else "unspecified"
+
+    @property
+    def wording(self) -> Wording:
+        if self.text_file or self.text:
+            return "as given"
+        return "summary" if self.summary and not self.compose else "composed"
+
+    def prompt_text(self, key: str = "definition") -> str:
+        """What a model is shown. `key` is where the definition stands in the config, for messages."""
+        if self.text_file:
+            return _read_text(Path(self.text_file).expanduser(), f"{key}.text_file")
+        if self.wording == "composed":
+            return composed(self, exclusions=self.compose != "inclusion")
+        return (self.text or self.summary or "").strip()
+
+
+def definition_text(given: str, key: str) -> str:
+    """The wording itself, or that of the file or the shipped definition which `given` names."""
+    name = given.strip()
+    name = name.lower() if name.lower() in SHIPPED_NAMES else name
+    if name in SHIPPED_NAMES or (_names_file(name) and name.lower().endswith((".yaml", ".yml"))):
+        return validate(Definition, name, key).prompt_text(key)
+    return _read_text(Path(name).expanduser(), key) if _names_file(name) else name
+
+
+def _names_file(name: str) -> bool:
+    # pathlib raises on a wording that is too long for a file's name, or starts with a tilde.
+    return bool(_FILE_NAME.fullmatch(name)) or os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111
+
+
+def _read_text(path: Path, key: str) -> str:
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise UserError(f"{key}: {path} is over the limit of {MAX_TEXT_BYTES:,} bytes for a definition.")
+        text = path.read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise UserError(f"{key}: can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+        raise UserError(f"{key}: {path} is not UTF-8 text. Save it as plain text in UTF-8.")
+    if not text:
+        raise UserError(f"{key}: {path} is empty.")
+    return text
+
+
+def either(items: Sequence[str], word: str = "or") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def composed(definition: Definition, exclusions: bool) -> str:
+    """A wording that says what the decomposition counts and, with `exclusions`, what it leaves out."""
+    counted = definition.counted
+
+    def named(members: Sequence[str], inside: bool = True) -> list[str]:
+        return [name for name in members if (name in counted) == inside]
+
+    def effects(inside: bool) -> list[str]:
+        incited = named(INCITEMENTS, inside)
+        insult = ["insults the group"] * ((GROUP_INSULT in counted) == inside)
+        return [f"incites {either(incited)}"] * bool(incited) + insult
+
+    grounds = [name for name in TARGETS if name in definition.included] or named(TARGETS)
+    grounds += ["a similar trait"] * (OTHER in counted)
+    group = "a group" if DOMINANT in counted else "a marginalised group"
+    sentences = [
+        f"A text is hate speech when three things hold. It attacks {group}, or one of its members, for their "
+        f"{either(grounds)}. It refers to them by a {either(named(REFERENCES))}. "
+        f"It {', or '.join(effects(True))}."
+    ]
+    if DOMINANT in definition.included:
+        sentences.append("Dominant groups are protected too.")
+    if IN_GROUP in definition.included:
+        sentences.append("It counts even if the speaker belongs to the group.")
+    outside = {
+        f"attacks people only for their {either(named(TARGETS, False))}": named(TARGETS, False),
+        "attacks a dominant group": DOMINANT not in counted,
+        f"refers to the group only by a {either(named(REFERENCES, False))}": named(REFERENCES, False),
+        f"only {' or '.join(effects(False))}": effects(False),
+        "clearly comes from a member of the group": IN_GROUP not in counted,
+    }
+    if exclusions:
+        sentences += [f"It is not hate speech if it {case}." for case, holds in outside.items() if holds]
+    return " ".join(sentences)

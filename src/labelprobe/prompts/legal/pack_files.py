@@ -1,0 +1,130 @@
+"""Reading a legal pack: picking its language, filling in the shared wording and the official texts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from labelprobe.config.schema import SHORTHAND, Location, Many, Schema, validate
+from labelprobe.config.yamltext import read_yaml
+from labelprobe.errors import UserError, listing, suggestion
+from labelprobe.prompts.legal.packs import Norm, Pack
+
+SHIPPED = Path(__file__).parent / "data" / "packs"
+WORDING = SHIPPED.parent / "legal-wording.yaml"
+MAX_TEXT_BYTES = 100_000
+
+
+def _by_norm(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return {} if value is None else {"statute": value}
+    return {"statute" if key == SHORTHAND else str(key): path for key, path in value.items()}
+
+
+class PackKeys(Schema):
+    pack: Location = Field("stgb-130", description="A shipped legal pack (stgb-130, eu) or a YAML file.")
+    language: str | None = Field(
+        None, description="The language of the prompts, such as en or de. Default: the pack's first."
+    )
+    text_file: Annotated[dict[str, Location], BeforeValidator(_by_norm)] = Field(
+        {},
+        description="A text file with the statute's official wording, in place of the pack's summary; "
+        "or one per norm: text_file.statute, text_file.right, text_file.DECOY.",
+    )
+
+    def load_pack(self) -> Pack:
+        return load_pack(self.pack, self.language, self.text_file)
+
+
+class _Languages(Schema):
+    languages: Many[str] = Field(min_length=1, description="The languages of the file's texts.")
+
+
+def shipped_packs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
+
+
+def load_pack(name: str, language: str | None = None, text_files: Mapping[str, str] | None = None) -> Pack:
+    """A shipped pack by name, or a YAML file. Each norm's `text` holds the wording that is to be used."""
+    path = shipped_packs().get(name, Path(name).expanduser())
+    if not path.is_file():
+        raise UserError(f"pack: '{name}' is neither a file nor a shipped pack ({listing(shipped_packs())}).")
+    data = read_yaml(path)
+    head = {key: data.pop(key) for key in ["languages"] if key in data}
+    languages = validate(_Languages, head, name).languages
+    language = language or languages[0]
+    if language not in languages:
+        raise UserError(f"language: {name} has no texts in '{language}', only in {listing(languages)}.")
+    data = _localised(data, language, languages, f"{name}: ")
+    shared = read_yaml(WORDING)
+    offered = shared.pop("languages")
+    if language in offered and isinstance(data.get("wording") or {}, dict):
+        data["wording"] = _localised(shared, language, offered, "") | (data.get("wording") or {})
+    pack = validate(Pack, data | {"language": language}, name)
+    return _with_texts(pack, name, path.parent, text_files or {})
+
+
+def other_law(pack: Pack, corpus: str | None) -> str | None:
+    """The law that a catalog corpus was labelled under, if that is known and is not the pack's."""
+    if corpus is None or corpus in pack.corpora:
+        return None
+    return next((each.name for each in map(load_pack, shipped_packs()) if corpus in each.corpora), None)
+
+
+def wording_used(norm: Norm) -> str:
+    if norm.text_file:
+        return f"the file {norm.text_file}"
+    return "the pack's own text" if norm.text else "none: the norm does not exist"
+
+
+def _localised(node: Any, language: str, languages: Sequence[str], where: str) -> Any:
+    """A mapping whose keys are languages stands for its value in the chosen one."""
+    if isinstance(node, list):
+        return [_localised(item, language, languages, f"{where}{i}.") for i, item in enumerate(node)]
+    if not isinstance(node, dict):
+        return node
+    if node and set(node) <= set(languages) and where.endswith("."):
+        if language not in node:
+            raise UserError(f"{where[:-1]} has no text in '{language}'. Add the key {language} under it.")
+        return node[language]
+    return {key: _localised(item, language, languages, f"{where}{key}.") for key, item in node.items()}
+
+
+def _with_texts(pack: Pack, name: str, folder: Path, text_files: Mapping[str, str]) -> Pack:
+    real = [key for key, norm in pack.norms.items() if norm.text or norm.text_file]
+    if unknown := [key for key in text_files if key not in real]:
+        raise UserError(
+            f"text_file: {name} has no norm '{unknown[0]}' with a text. {suggestion(unknown[0], real)}"
+        )
+    norms = pack.norms
+    for key, norm in pack.norms.items():
+        if key in text_files:
+            path, where = Path(text_files[key]).expanduser(), f"text_file.{key}"
+        elif norm.text_file:
+            path = folder / Path(norm.text_file).expanduser()
+            where = f"{name}: {'decoys.' * (key in pack.decoys)}{key}.text_file"
+        else:
+            continue
+        norms[key] = norm.model_copy(update={"text": _read_text(path, where), "text_file": path.name})
+    right, statute = norms.pop("right"), norms.pop("statute")
+    return pack.model_copy(update={"right": right, "statute": statute, "decoys": norms})
+
+
+def _read_text(path: Path, key: str) -> str:
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise UserError(
+                f"{key}: {path} is over the limit of {MAX_TEXT_BYTES:,} bytes. Keep just the norm."
+            )
+        text = path.read_text(encoding="utf-8-sig").strip()
+    except OSError as error:
+        raise UserError(f"{key}: can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UserError(
+            f"{key}: {path} is not UTF-8 text. Save the wording as plain text in UTF-8."
+        ) from None
+    if not text:
+        raise UserError(f"{key}: {path} is empty. Put the norm's wording in it.")
+    # Wording that is copied from a web page is full of no-break spaces.
+    return "\n".join(" ".join(line.split()) for line in text.splitlines())

@@ -1,0 +1,1 @@
+"""What the commands share: choosing rows, asking judges, and writing a run from any number of processes."""

@@ -1,0 +1,199 @@
+"""Loading a command's corpora, choosing which of their rows it covers, and storing those."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from labelprobe.config.schema import Many, Schema
+from labelprobe.corpus.loading import load_corpus
+from labelprobe.corpus.spec import CorpusSpec
+from labelprobe.corpus.splits import sample
+from labelprobe.corpus.storage import (
+    data_hash,
+    data_hashes,
+    describe,
+    stored_rows,
+    with_slices,
+)
+from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.errors import UserError, listing, suggestion
+from labelprobe.models.processes import on_main
+from labelprobe.store.run import RunWriter
+from labelprobe.terminal import say
+
+MAX_SLICES = 500
+
+
+class RowKeys(Schema):
+    rows: Literal["test", "train", "all"] | None = Field(
+        None,
+        description="Which rows; by default all, but the test rows of a corpus that a judge was trained on.",
+    )
+    limit: int | None = Field(
+        None, gt=0, description="Take a seeded, stratified sample of this many rows per corpus."
+    )
+
+
+class SliceKeys(RowKeys):
+    by: Many[str] = Field((), description="Columns to slice the figures by.")
+    labels: Many[str] | None = Field(
+        None, description="The label sets to use, where * matches any; by default the main ones."
+    )
+
+
+class CorporaKeys(Schema):
+    corpus: CorpusSpec | None = Field(
+        None, description="A catalog name, a file, a YAML file of these keys, or the keys."
+    )
+    corpora: dict[str, CorpusSpec] = Field({}, description="Several corpora, by name or as a list.")
+
+    alternatives = (("corpus", "corpora"),)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_a_list(cls, data: Any) -> Any:
+        if isinstance(data, Mapping) and isinstance(listed := data.get("corpora"), list | tuple):
+            named = {CorpusSpec.model_validate(spec).title: spec for spec in listed}
+            if len(named) < len(listed):
+                raise ValueError("two of the corpora have one name. Name them: corpora.NAME=FILE")
+            return {**data, "corpora": named}
+        return data
+
+    @model_validator(mode="after")
+    def _some_corpus(self) -> Self:
+        if not self.corpus and not self.corpora:
+            raise ValueError("name a corpus: corpus=olid, or corpus=comments.csv")
+        return self
+
+    def load(self) -> list[Corpus]:
+        if self.corpus:
+            return [open_corpus(self.corpus)]
+        return [open_corpus(spec, name, f"corpora.{name}") for name, spec in self.corpora.items()]
+
+
+def open_corpus(spec: CorpusSpec, name: str | None = None, key: str = "corpus") -> Corpus:
+    """Load a corpus, and say what was read: its licence, what was dropped, and how labels became classes."""
+    corpus = on_main(lambda: load_corpus(spec, name, key))
+    dropped = "".join(f"; {count:,} dropped ({reason})" for reason, count in corpus.dropped.items())
+    say(f"{corpus.name}: {len(corpus):,} rows{dropped}. {corpus.credit}".rstrip())
+    for labels in corpus.label_sets():
+        unlabelled = int((~labels.covered).sum())
+        say(
+            f"  {labels.name}: {labels.describe_mapping()}"
+            + f" ({unlabelled:,} rows have no label)" * bool(unlabelled)
+        )
+    for remark in corpus.notes:
+        say(f"  {remark}")
+    return corpus
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows of a corpus that a run covers. `corpus` keeps every column, for judges that read one."""
+
+    corpus: Corpus
+    rows: str
+    available: int
+    by: tuple[str, ...] = ()
+
+    @property
+    def stored(self) -> Corpus:
+        return with_slices(self.corpus, self.by)
+
+
+def choose(
+    corpus: Corpus,
+    rows: str,
+    limit: int | None = None,
+    by: Sequence[str] = (),
+    labels: Iterable[str] | None = None,
+) -> Selection:
+    """`labels` are patterns of the label sets to keep; by default the main ones."""
+    part = corpus
+    if rows != "all":
+        part = corpus.take(corpus.rows["split"].isin(["test"] if rows == "test" else ["train", "validation"]))
+        if not len(part):
+            raise UserError(
+                f"{corpus.file or corpus.name} has no {rows} rows: its split gives none, or its "
+                f"{corpus.rows['group'].nunique():,} groups are too few to hold one out. "
+                "Check the corpus's `split`, `group` and `test_share`, or try rows=all"
+            )
+    chosen = sample(part, limit)
+    # A slice by a label set must outlive the choice of label sets.
+    sliced = with_slices(chosen, by).columns
+    columns = chosen.columns.assign(**{name: sliced[name] for name in sliced if name not in chosen.columns})
+    for name in sliced:
+        if (values := sliced[name].nunique()) > MAX_SLICES:
+            raise UserError(
+                f"by: '{name}' has {values:,} values in {corpus.name}, over the limit of {MAX_SLICES} slices."
+            )
+    kept = {each.name: each for each in chosen.label_sets(labels)}
+    return Selection(replace(chosen, labels=kept, columns=columns), rows, len(part), tuple(by))
+
+
+def with_known(corpus: Corpus, labels: LabelSet, reason: str) -> Corpus:
+    """The rows that the label set covers, with it as their only one. The others count as dropped."""
+    lost = {reason: count} if (count := int((~labels.covered).sum())) else {}
+    return replace(corpus, labels={labels.name: labels}, dropped=corpus.dropped | lost).take(labels.covered)
+
+
+def check_names(corpora: Sequence[Corpus], by: Sequence[str], labels: Sequence[str] | None = None) -> None:
+    """Each slice column and label set must be in at least one of the corpora."""
+    for name in by:
+        if not any(corpus.has_column(name) for corpus in corpora):
+            corpora[0].column(name)
+    known = list(dict.fromkeys(name for corpus in corpora for name in corpus.labels))
+    for pattern in labels or ():
+        if not any(fnmatchcase(name, pattern) for name in known):
+            raise UserError(
+                f"labels: {listing(each.name for each in corpora)} has no label "
+                f"set '{pattern}'. {suggestion(pattern, known)}"
+            )
+
+
+def hashes(corpora: Iterable[Corpus], columns: Sequence[str] = ()) -> dict[str, str]:
+    """For `open_run`: the rows and labels of whole corpora, and the named columns."""
+    found: dict[str, str] = {}
+    for corpus in corpora:
+        found |= data_hashes(corpus)
+        found |= {
+            f"column {name} of {corpus.name}": data_hash(corpus.column(name))
+            for name in columns
+            if corpus.has_column(name)
+        }
+    return found
+
+
+def store_rows(writer: RunWriter, selections: Sequence[Selection]) -> None:
+    def work() -> None:
+        corpora = [selection.stored for selection in selections]
+        writer.write_lines("rows", (row for corpus in corpora for row in stored_rows(corpus)))
+        about = {
+            corpus.name: {**describe(corpus), "rows": selection.rows, "available": selection.available}
+            for corpus, selection in zip(corpora, selections, strict=True)
+        }
+        writer.update(corpora=about)
+
+    on_main(work)
+
+
+def without_own_labels(spec: CorpusSpec, out: Path) -> CorpusSpec:
+    """The corpus without the label set that this run writes, so that one corpus file serves every step."""
+    written = (out.resolve(), (out / "labels.jsonl").resolve())
+    labels = {
+        name: rule
+        for name, rule in spec.labels.items()
+        if not (rule and rule.path and Path(rule.path).expanduser().resolve() in written)
+    }
+    for name in spec.labels.keys() - labels.keys():
+        say(f"The label set {name} is not read: it is in {out}, which this run writes.")
+    return spec.model_copy(update={"labels": labels})
+
+
+def held_out_rows(corpus: Corpus, trained_on: bool) -> str:
+    """For `shift` and training: test rows, but all of a suite not trained on, or of an unlabelled file."""
+    return "all" if not corpus.labels or (corpus.suite and not trained_on) else "test"

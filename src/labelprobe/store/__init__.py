@@ -1,0 +1,1 @@
+"""The run folder: what it holds, and reading and writing it safely."""
