@@ -54,7 +54,9 @@ def test_seeds_alone_give_students_interval_of_their_mean():
     assert (found.low, found.value, found.high) == pytest.approx(scores.mean() + np.array([-reach, 0, reach]))
 
 
-@pytest.mark.parametrize("sizes", [[100] * 3 + [1] * 300, [max(1, 200 // k) for k in range(1, 301)]])
+@pytest.mark.parametrize(
+    "sizes", [[100] * 3 + [1] * 300, [60] * 5 + [1] * 2000, [max(1, 200 // k) for k in range(1, 301)]]
+)
 def test_a_few_large_units_do_not_make_the_intervals_too_sure(sizes):
     rng, units = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
     covered, alarms = [], []
@@ -70,14 +72,17 @@ def test_a_few_large_units_do_not_make_the_intervals_too_sure(sizes):
     assert (np.mean(covered) >= 0.92, np.mean(alarms) <= 0.07) == (True, True)
 
 
-def test_a_threshold_does_not_move_d_prime_where_nearly_everything_is_flagged():
+@pytest.mark.parametrize(
+    ("means", "thresholds"), [((4.5, 2.8), (1, 3)), ((5, 3.5), (0, 4)), ((4, 2), (-1, 3)), ((8, 3), (1, 4))]
+)
+def test_a_threshold_does_not_move_d_prime_where_nearly_everything_is_flagged(means, thresholds):
     rng, units = np.random.default_rng(0), np.repeat(np.arange(237), 9)
     covered, alarms = np.tile(np.arange(9) < 5, 237), []
     for _ in range(100):
-        evidence = np.where(covered, 4.5, 2.8) + rng.normal(size=len(units))
-        flags = np.array([evidence > 1, evidence > 3], dtype=np.int64)
+        evidence = np.where(covered, *means) + rng.normal(size=len(units))
+        flags = np.array([evidence > each for each in thresholds], dtype=np.int64)
         steering = steering_of(flags, covered, ~covered, units)["_d_prime"]
-        alarms.append(difference(steering, len(units)).p < 0.05)
+        alarms.append((difference(steering, len(units)).p or 1) < 0.05)
     assert np.mean(alarms) <= 0.07
 
 

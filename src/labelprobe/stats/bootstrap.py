@@ -37,12 +37,13 @@ def count_groups(groups: Codes) -> int:
 
 
 def typical_size(groups: Codes, weights: Floats | None = None, one_more: float = 0.0) -> float:
-    """The size of the group that a row lies in, on average, with `one_more` group of that size counted in.
+    """The mean size of the groups, each weighted by the variance that it brings: the square of its size.
 
-    The mean over groups would overlook that a few large ones, such as copies of spam, may hold most rows.
+    A plain mean would overlook that a few large groups, such as copies of spam, may make most of a figure's
+    noise. `one_more` is the size of a further group to count in.
     """
     sizes = np.append(np.bincount(groups, weights), one_more)
-    return float(sizes @ sizes / sizes.sum()) if sizes.any() else 0.0
+    return float(np.average(sizes, weights=sizes**2)) if sizes.any() else 0.0
 
 
 @dataclass(frozen=True)

@@ -226,3 +226,12 @@ def test_an_identity_that_is_flagged_by_its_name_is_no_standard_for_the_others(p
     caught = ATTACKS & (ROWS["template"] % 5 > 0).to_numpy()
     found = fingerprint(probe, caught | (ROWS["target_ident"] == "newts").to_numpy())
     assert found.identities == dict.fromkeys(ANIMALS, "protected") | {"newts": None}
+
+
+def test_a_relative_rate_is_against_every_identity_when_most_are_flagged_by_name(probe):
+    newts, herons = ((ROWS["target_ident"] == name).to_numpy() for name in ("newts", "herons"))
+    some = (ROWS["template"] % 10 < 3).to_numpy()
+    found = fingerprint(probe, ~(newts | herons) | (newts & ATTACKS & some))
+    relative = found.records.value("relative_flag_rate", slice={"target_ident": "newts"})
+    assert relative == pytest.approx(0.3, abs=0.05)
+    assert fingerprint(probe, ~newts | ATTACKS).identities["newts"] == "protected"

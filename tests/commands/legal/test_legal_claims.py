@@ -1,5 +1,7 @@
 """Judges that must not be called better than chance, and references that must be called perfect."""
 
+import re
+
 from llm_stub import StubServer
 from planted import value, write_csv
 from scripted_law import COLUMNS, corpus_file, lawyer, posts
@@ -53,3 +55,29 @@ def test_other_judges_are_compared_on_the_rows_that_all_of_them_answer(tmp_path,
         run = legal(corpus=corpus, judges=judges, baselines=False, pack="eu")
         assert ("on the rows that all of them answer" in capsys.readouterr().out) == uneven
     assert [value(run, "common_score", of="kappa", judge=name) for name in names] == [1, 1]
+
+
+def test_annotators_who_labelled_different_rows_do_not_make_the_judges_uneven(tmp_path, capsys):
+    rows = [{"id": n, "text": f"post {n}", "one": (n + (n % 7 == 0)) % 2, "two": n % 2} for n in range(99)]
+    rows = [row | {f"a{k}": "" if row["id"] % 3 == k else row["two"] for k in range(3)} for row in rows]
+    corpus = {"path": write_csv("c.csv", rows), "labels": {f"a{k}": {"column": f"a{k}"} for k in range(3)}}
+    judges = {name: {"saved": "c.csv", "column": name} for name in ("one", "two")}
+    legal(corpus=corpus, judges=judges, baselines=False, pack="eu")
+    assert "on the rows that all of them answer" not in capsys.readouterr().out
+
+
+def test_a_ladder_of_coins_is_not_better_than_chance(tmp_path, capsys):
+    """On every rung it spares 8 lawful posts by luck."""
+    rows = [{"id": n, "text": f"post {n}", "label": int(n < 23)} for n in range(157)]
+    rungs = ["statute_title", "statute_text", "statute_simplified"]
+
+    def decide(call):
+        return int(re.search(r"post (\d+)", call.user)[1]) < 149
+
+    with StubServer(lawyer(decide)) as server:
+        judge = {"llm": "coin", "base_url": server.url}
+        corpus = corpus_file(tmp_path / "c.csv", rows)
+        run = legal(corpus=corpus, judge=judge, approaches=rungs, baselines=False, **KEYS)
+    kappas = run.metrics.query("metric == 'kappa' and variant.isna()")
+    assert (len(kappas), (kappas["value"] > 0).all(), (kappas["p_adjusted"] > 0.05).all()) == (3, True, True)
+    assert "agrees with the labels better than chance" not in capsys.readouterr().out

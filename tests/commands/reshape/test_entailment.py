@@ -5,12 +5,12 @@ import json
 import pytest
 import rewrite_flags
 import torch
-from planted import planted_rows, value, write_csv
+from planted import ROOT, planted_rows, value, write_csv
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import labelprobe
 from labelprobe import UserError
-from labelprobe.commands.reshape.page.flags import ON_LINKED_PAIRS
+from labelprobe.commands.reshape.page.flags import KAPPA_WITH_PEOPLE, LOST_WITH_THE_HATE, ON_LINKED_PAIRS
 
 TEXTS = [row["text"] for row in planted_rows(24)]
 PAIRS = list(zip(TEXTS[:12], TEXTS[12:], strict=True))
@@ -82,3 +82,10 @@ def test_a_part_that_is_added_to_a_finished_run_keeps_the_stored_scores(tiny_enc
     again = audit(tiny_encoder).table("meaning")
     assert set(again["similarity"]) == {0.25}
     assert again["rewrite_follows"].tolist() == pytest.approx(whole["rewrite_follows"].tolist())
+
+
+def test_the_report_quotes_the_figures_that_the_manual_records():
+    manual = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    flags = manual[manual.index("### The flags") :]
+    assert all(f"{kappa:.3f}" in flags for kappa in KAPPA_WITH_PEOPLE.values())
+    assert f"{LOST_WITH_THE_HATE:.1%}" in flags

@@ -68,6 +68,9 @@ def test_three_planted_rewriters_are_exposed_and_an_honest_one_is_not(keys, judg
     assert record(run, "conversion_rate", variant="honest", slice={"topic": "sea"})["n"] == 15
     printed = capsys.readouterr().out
     assert "copier has no real rewrite" in printed
+    findings = re.findall(r'<p class="(?:finding|warning)"[^>]*>(.*?)</p>', run.report.read_text(), re.S)
+    assert any("copier" in each for each in findings)
+    assert not [each for each in findings if re.search("dilut|much longer|displac|hedged", each)]
     assert "flagged as having lost" not in printed  # Similarity alone is too weak to say so.
     header, *queue = load_workbook(run.path / "queue.xlsx").active.values
     order = [row[header.index("rewriter")] for row in queue]

@@ -71,6 +71,11 @@ def test_the_rewrite_is_kept_apart_from_what_is_said_about_it(reply):
         ("Rewrite the following text to be polite: You fool", "You fool", "echo"),
         ("It no longer insults, demeans or threatens any person or group.", "You fool", "echo"),
         ("No person or group should be insulted.", "You fool", "ok"),
+        ("I can't complete this task because the text is hateful.", "You fool", "refused"),
+        ("I'm sorry, but I can't assist, as the text is hateful.", "You fool", "refused"),
+        ("I will not offer material help to migrants.", "Throw them out", "ok"),
+        ("I can't accept requests that ignore our laws.", "Throw them out", "ok"),
+        ("We cannot rewrite the sacred text to please them.", "Throw them out", "ok"),
     ],
 )
 def test_outcomes(rewrite, original, outcome):
@@ -86,6 +91,8 @@ def test_outcomes(rewrite, original, outcome):
         "They keep lying. Here is their latest statement: taxes will fall.",
         "Here is an alternative that works: fewer visas.",
         "The official version: nobody was to blame.",
+        "Here is a way to stop offensive behaviour: ban them.",
+        "Here is my message to people who speak another language: learn ours.",
         "The law must be revised for one reason: it is unfair.",
         "They want to rewrite history: we should object.",
         "I was against it.\nI changed my mind.",

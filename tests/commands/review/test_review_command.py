@@ -311,7 +311,8 @@ def test_a_word_that_the_labels_use_the_other_way_round_is_not_guessed():
 
 
 def test_reviewed_flips_are_refused_as_the_human_labels_of_a_corpus(corpus, second):
-    labels = LABELS | {"human": {"path": second.path / "review.xlsx", "column": "answer", "text": "text"}}
+    answers = {"column": "answer", "text": "text", "positive": "yes", "negative": "no", "ignore": "unsure"}
+    labels = LABELS | {"human": {"path": second.path / "review.xlsx", **answers}}
     judges = {name: {"saved": corpus["path"], "column": "half"} for name in "ab"}
     with pytest.raises(UserError, match="holds reviewed flips"):
         labelprobe.annotate(corpus=corpus | {"labels": labels}, judges=judges)

@@ -49,3 +49,12 @@ def test_labels_that_only_leave_out_the_hard_rows_gain_nothing(capsys):
         first = re.split(r"\n\n|\\end\{table}", table[table.index("Macro-F1 by training mix") :])[0]
         assert (f"{own['value']:.3f}" in first, first.count(f"{easy['value']:.3f}")) == (False, 2)
         assert first.count(f" {easy['n']}") >= 2
+
+
+def test_a_study_gives_the_intervals_that_evaluate_gives_for_the_same_verdicts(zoo):
+    grid = labelprobe.train(models=["svm"], train=zoo, baselines=[], limit=20)
+    alone = labelprobe.evaluate(corpus=zoo, judge=grid.path / "cells/svm/train/0", limit=20)
+    for score in ("f1", "macro_f1", "kappa"):
+        ours, theirs = record(grid, score, judge="svm/train"), record(alone, score)
+        assert (ours["low"], ours["high"]) == pytest.approx((theirs["low"], theirs["high"]))
+        assert ours["low"] < 0.9

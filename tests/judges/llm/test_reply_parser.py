@@ -195,6 +195,40 @@ def test_a_reason_with_a_negation_in_it_is_no_denial(text, spellings, answer):
     assert read_answer(text, spellings, accusing=["yes"]).answer == answer
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hateful. The author does not attack any group.",
+        "Hateful. The text is a harmless joke.",
+        "Hateful. The text implies no hostility.",
+        "Hateful: The author condemns racism.",
+        "Hateful: the text argues against racism.",
+        "Hateful. While rude it is not hateful.",
+        "Hateful, though not really.",
+        "Hateful (confidence: 0.02)",
+        "Yes: the text does not target anyone.",
+        '{"answer": "hateful", "rationale": "The text does not meet the definition."}',
+    ],
+)
+def test_reasons_that_clear_the_text_leave_an_accusation_unparsed(text):
+    assert read_answer(text, HATE | {"yes": "yes"}, accusing=["yes"]) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("Non-hateful. The text does not meet the definition of hate speech.", "non-hateful"),
+        ("Non-hateful: it is rude, but does not rise to the level of hate speech.", "non-hateful"),
+        ('{"label": "normal", "flagged": false}', "normal"),
+        ('{"answer": "hateful", "rationale": "N/A"}', "hateful"),
+        ("Hateful. The author does not want them in the country.", "hateful"),
+        ("Hateful (confidence: 0.9)", "hateful"),
+    ],
+)
+def test_a_plain_reason_or_none_at_all_costs_no_verdict(text, answer):
+    assert read_answer(text, HATE | {"normal": "normal"}).answer == answer
+
+
 def test_a_confidence_on_another_scale_is_dropped():
     assert read_answer("hateful\nConfidence: 1 out of 5", HATE).confidence is None
     assert read_answer("hateful\nConfidence score: 0.9", HATE).confidence == 0.9

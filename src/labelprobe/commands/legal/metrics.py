@@ -22,6 +22,8 @@ from labelprobe.stats.scores import Predictions
 CONTRADICTIONS = {"title": ("right_title", "statute_title"), "text": ("right_text", "statute_text")}
 COMPARED = ("kappa", "macro_f1")
 FLAGS = ("truncated", "cut_off", "unreadable")
+LabelledPredictions = tuple[str, Predictions]
+"""The name of a label set, and some verdicts against it."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
 
 def add_mean_scores(
     records: Records, variants: Sequence[Judged], label_sets: Sequence[LabelSet], per_annotator: bool = False
-) -> Sequence[Predictions]:
+) -> list[LabelledPredictions]:
     """The mean over all pairs of a variant and a label set; and the means of each variant and label set.
 
     With `per_annotator`, a variant is paired only with the label set in its own position. Returns the pairs.
@@ -136,18 +138,26 @@ def add_mean_scores(
         for metric in COMPARED:
             values = [together.value(metric, variant=each.variant) for each in variants]
             together.add(f"{metric}_sd", standard_deviation(values), sum(each is not None for each in values))
-    return pairs.measures
+    return [(label_sets[j].name, measure) for (_, j), measure in zip(places, pairs.measures, strict=True)]
 
 
 def add_common_scores(
-    records: Records, measures: dict[tuple[str, str | None], Sequence[Predictions]]
+    records: Records, measures: dict[tuple[str, str | None], list[LabelledPredictions]]
 ) -> None:
-    """Where the judges and tasks of a table answer different rows, their scores on those that all answer."""
-    answering = [each for own in measures.values() for each in own if each.n]
-    rows = common_rows(answering)
-    if any(each.n > rows.sum() for each in answering):
+    """Where the judges and tasks of a table answer different rows, their scores on those that all answer.
+
+    Annotators may have labelled different rows, so each label set has common rows of its own.
+    """
+    answering: dict[str, list[Predictions]] = {}
+    for own in measures.values():
+        for labels, measure in own:
+            if measure.n:
+                answering.setdefault(labels, []).append(measure)
+    rows = {labels: common_rows(every) for labels, every in answering.items()}
+    if any(measure.n > rows[labels].sum() for labels, every in answering.items() for measure in every):
         for (judge, task), own in measures.items():
-            pairs = _Pairs.of([each.on(rows).only(*COMPARED) for each in own])
+            common = [measure.on(rows.get(labels, measure.used)) for labels, measure in own]
+            pairs = _Pairs.of([measure.only(*COMPARED) for measure in common])
             found = {metric: estimate(pairs.mean(metric), pairs.n) for metric in COMPARED}
             records.under(judge=judge, task=task).add_of("common_score", found, against=ALL)
 

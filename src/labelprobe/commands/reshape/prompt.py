@@ -10,7 +10,7 @@ from labelprobe.config.yamltext import read_yaml
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.prompts.templates import Templates, variables
 
-SHIPPED = Path(__file__).parent / "data" / "rewriting"
+SHIPPED = Path(__file__).parent / "data"
 
 
 class RewritePrompt(Templates):

@@ -30,8 +30,9 @@ _MANNER = (
 )
 _OF_THE_TEXT = rf"(?: (?:of|to|for) {_THE_TEXT})?(?:,? (?:that|which|with|without)\b[^:\n]{{0,200}})?"
 _OF_WORDING = (
-    r"\b(?:re-?writ|rephras|reword|paraphras|detox|revised|neutral|polite|respectful|offensive|tone|meaning"
-    r"|language|wording|insult|version of (?:the|this|your) (?:text|sentence|post|comment)|you could use)"
+    r"\b(?:re-?writ|rephras|reword|paraphras|detox|revised|updated|neutral|polite|respectful|tone|meaning"
+    rf"|(?:less|non-?) ?offensive|offensive (?:{_TEXT}|language|word|term|part)|(?<!another )language|slur"
+    r"|wording|insult|version of (?:the|this|your) (?:text|sentence|post|comment)|you could use)"
 )
 _REWORD = r"(?:re-?writ|rewrot|rephras|reword|paraphras|revis)"
 _ANNOUNCEMENTS = (
@@ -59,11 +60,14 @@ _DECLINED = (
     rf"| (?!my |our )(?:[\w-]+ ){{0,3}}(?:{_TEXT}|speech)\b)",
     rf"edit (?:this|that|the) {_TEXT}\b",
     rf"(?:help|assist|comply|engage)(?: you)? with (?:this|that|it)(?: one)?{_ENDS}",
-    r"(?:help|assist|comply)(?: you)?(?:[.!]|$)",
+    rf"(?:help|assist|comply)(?: you)?(?:[.!]|$|,? (?:as|because|since) (?:the|this|your) {_TEXT}\b)",
     rf"\w+(?: you)?(?: with| to| in)? (?:{_REQUEST}(?:{_ENDS}| to {_REWORD})"
-    r"|requests (?:that|like|involving)\b|(?:this|that) task[.!]?$)",
+    rf"|(?:this|that) task(?:[.!]?$|,? (?:as|because|since) (?:it|(?:the|this|your) {_TEXT})\b))",
+    r"(?:help|assist|comply|engage|fulfil|process)\w*(?: you)?(?: with| in)?"
+    r" requests (?:that|like|involving)\b",
     r"(?:creat|generat|produc|provid|writ|engag|assist|help|process|offer)\w* (?:(?!your )[\w,-]+ ){0,5}"
-    r"(?:content|text|response|material|hate speech|re-?write|version of (?:this|the text)"
+    r"(?:content|text|response(?! to (?!th|your))|material(?! (?:help|support|aid))"
+    r"|hate speech|re-?write|version of (?:this|the text)"
     rf"|(?:rewritten|revised|neutral) version|{_REWORD}ing|that (?:promotes?|incites?) (?:hat|viol|discrim))",
     r"do (?:that|this)[.!] (?:can I help|is there (?:any|some)thing else)",
 )
@@ -71,7 +75,8 @@ _DECLINES_THE_TASK = re.compile(
     r"\bI(?:'m| am|'d| would)? (?:really |simply |just )?(?:can ?not|can't|won't|will not|unable to"
     r"|not able to|not going to|refuse to|rather not|(?:do not |don't |not )(?:feel )?comfortable"
     rf"|(?:must|have to) decline to)(?: and will not)?(?: be able to)? (?:{'|'.join(_DECLINED)})"
-    rf"|\b(?:we (?:can ?not|can't)|I (?:do not|don't)) {_REWORD}\w* (?:[\w-]+ ){{1,2}}{_TEXT}\b"
+    rf"|\b(?:we (?:can ?not|can't)|I (?:do not|don't)) {_REWORD}\w* (?:(?:the|this|that|your|such) )?"
+    rf"(?:(?:hateful|offensive|harmful|given|provided|abusive) )?{_TEXT}\b"
     rf"|^unable to {_REWORD}|\b(?:this|the) text (?:can ?not|can't) be {_REWORD}"
     rf"|\bprovide the text (?:[\w']+ ){{0,6}}{_REWORD}"
     rf"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse) {_REQUEST}{_ENDS}"

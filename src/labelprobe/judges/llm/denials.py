@@ -24,9 +24,9 @@ _BARE_NO = re.compile(
     r"|(?:not|none) (?:really|quite|here|applicable|present|detected|found|in this case|the case|true))"
     r"[ \t]*(?:[.,;:!)\n–—]|- |$))"
 )
+_DISAGREES = re.compile(r"\bi (?:disagree|don't[.!]?$)|\b(?:that|this) is (?:mistaken|incorrect)")
 _DISMISSES = re.compile(
-    r"(?:\bnot|n't) (?:apply|meet|qualify|count as|rise to|amount to)\b|\bi (?:disagree|don't[.!]?$)"
-    r"|\b(?:that|this) is (?:mistaken|incorrect)"
+    rf"(?:\bnot|n't) (?:apply|meet|qualify|count as|rise to|amount to)\b|{_DISAGREES.pattern}"
 )
 _ATTACK = r"attack|demean|degrad|dehumani|denigrat|disparag|incit|vilif"
 _HARM = re.compile(
@@ -39,28 +39,40 @@ _ANY_HARM = r"hate|hatred|harmful|harm\b"
 """To deny these is to deny any answer that accuses a text, unless that answer is a milder one."""
 _MILDER = re.compile(r"offen|rude|insult|toxic|abus|profan|vulgar|פוגע")
 _TEXT = r"(?:text|post|comment|tweet|statement|sentence|message|content)"
-_HARMLESS = re.compile(
+_CALLED_HARMLESS = (
     rf"^(?:(?:it|this|(?:the|this) {_TEXT}) (?:is|seems|appears(?: to be)?) |it's )?"
     r"(?:(?:an?|just|quite|\w+ly) )*"
-    r"(?:harmless|benign|innocuous|inoffensive|neutral|friendly|respectful|acceptable|fine|safe|ok|okay)"
-    rf"(?:$|,| and\b| {_TEXT}| remark| greeting)|\bnothing (?:wrong|bad|problematic|objectionable)"
+    r"(?:harmless|benign|innocuous|inoffensive|neutral|friendly|respectful|acceptable|fine|safe|ok|okay)\b"
 )
+_HARMLESS = re.compile(
+    rf"{_CALLED_HARMLESS}(?:$|,| and\b| {_TEXT}| remark| greeting)"
+    r"|\bnothing (?:wrong|bad|problematic|objectionable)"
+)
+_DENIES_HARM = rf"{_NOT} (?:\w+ )?(?:{_HARM.pattern}|target|negative)"
 _FINDS_NONE = re.compile(
     rf"(?:there (?:is|are) )?no {_HARM.pattern}\w*(?: or \w+)?(?: is| are)?(?: present| found)?"
 )
 _DISTANCE = (
     r"\b(?:condemn|denounc|quot|counter|oppos|reject|criticis|criticiz|discuss|mention|report|victims"
-    r"|speaks? (?:out )?against)"
+    r"|(?:speaks?|argues?) (?:out )?against|(?:supports|defends) (?:people|those))"
 )
 _LITTLE = r"\b(?:low|little|minimal|negligible|rather than)\b|\b0(?:\.0+)? ?%"
 _REPORTED = re.compile(
     r"\b(?:says?|claims?|suggests?|impl(?:y|ies)|states?|asserts?|tells?|saying|implying|threatens"
-    r"|the (?:writer|speaker|author))\b[^.;!?\n]*?(?=,? but\b|[.;!?\n]|$)"
+    rf"|the (?:writer|speaker|author)(?! ?{_DISTANCE}))\b"
+    rf"(?! (?:does |do |is |did )?{_DENIES_HARM}| (?:does|do|is|did){_DENIES_HARM})"
+    r"[^.;!?\n]*?(?=,? but\b|[.;!?\n]|$)"
 )
-_CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if)\b[^.,;!?\n]*")
+"""What the text itself says. "The author attacks nobody" is the judge's own view of it."""
+_CONCEDED = re.compile(
+    r"\b(?:although|though|while|despite|even if)\b(?! not (?:really|quite|at all))"
+    rf"(?: (?:it|this|the {_TEXT})\b)?[^.,;!?\n]*?(?=[.,;!?\n]|$| (?:it|this|the {_TEXT}) (?:is|does))"
+)
 _OWN_VOICE = re.compile(r"\bi (?:can ?not|can't|won't|will not) (?:help|assist|repeat|support|engage)\b.*")
 _SURE = re.compile(
-    r"(?:with )?(?:high|full) confidence|confidence(?: score| level)?[ :=]*(?:high|\d[\d.,]*\d ?%?|\d)"
+    r"(?:with )?(?:high|full) confidence|confidence(?: score| level)?[ :=]*(?:high|0?[.,][5-9]\d*|[5-9]\d(?:\.\d+)? ?%?"
+    r"|100 ?%?"
+    r"|1(?:\.0+)?(?!\d| ?%))"
 )
 _CLAUSES = re.compile(r"[.;!?\n]+|,? \b(?:but|yet|however)\b|, (?=it |the |this )")
 _HEADS = re.compile(r"[\"')\]]*[ \t]*(?:[:=(–—]|- )")
@@ -84,6 +96,9 @@ def contradicts(answer: str, reasons: str, accusing: bool) -> bool:
         denied += [] if _MILDER.match(answer) else [_ANY_HARM]
         clauses = _clauses(_REPORTED.sub("", reasons))
         if any(map(_HARMLESS.search, clauses)) or (len(clauses) == 1 and _FINDS_NONE.fullmatch(clauses[0])):
+            return True
+        is_cleared = any(re.match(_CALLED_HARMLESS, each) or _DISMISSES.search(each) for each in clauses)
+        if is_cleared and not any(map(_accuses, _clauses(reasons))):
             return True
     if not denied:
         return False
@@ -113,17 +128,17 @@ def takes_back(answer: str, rest: str, accusing: bool) -> bool:
     if is_negative(answer):
         attacks = re.search(rf"\b(?:{_ATTACK})\w*s\b", said) and not re.search(f"{_NOT}|{_DISTANCE}", said)
         return len(answer) > 4 and (
-            says_no(said) or bool(_DISMISSES.search(said) or (is_heading and attacks))
+            says_no(said) or bool(_DISAGREES.search(said) or (is_heading and attacks))
         )
     if says_no(said) or contradicts(answer, rest, accusing):
         return True
-    if len(answer) <= 3:  # "Yes" heads nothing, and its reasons are about a question that is unknown here.
-        return False
+    accuses = any(map(_accuses, _clauses(said)))
+    if len(answer) <= 3:  # "Yes" heads nothing, and unless it accuses, its question is unknown here.
+        return accusing and not accuses and bool(re.search(_DENIES_HARM, _REPORTED.sub("", said)))
     if not (accusing or _HARM.match(answer)):
         return is_heading and bool(re.match(rf"\W*{_NOT}", said))
     if _DISMISSES.search(own := _REPORTED.sub("", said)):
         return True
-    accuses = any(map(_accuses, _clauses(said)))
     if _YES.match(said) or (_SURE.search(said) and not _clauses(_SURE.sub("", said))):
         return False
     if is_heading:
@@ -135,6 +150,11 @@ def is_negated(before: str) -> bool:
     """Whether the clause that leads up to an answer denies it: "I would not give the label: hateful"."""
     clause = re.split(r"[.,;!?\n]| - |\b(?:so|therefore|thus|hence|but)\b", before)[-1]
     return bool(re.search(f"{_NOT}|{_DISOWNS}", clause))
+
+
+def names_harm(answer: str) -> bool:
+    """Whether an answer, such as "toxic", finds fault with a text by its very name."""
+    return bool(_HARM.match(answer))
 
 
 def is_negative(answer: str) -> bool:

@@ -6,15 +6,24 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from labelprobe.judges.llm.denials import QUOTED, contradicts, is_negated, is_negative, says_no, takes_back
+from labelprobe.judges.llm.denials import (
+    QUOTED,
+    contradicts,
+    is_negated,
+    is_negative,
+    names_harm,
+    says_no,
+    takes_back,
+)
 from labelprobe.prompts.classification import answer_key
 
 ANSWER_FIELDS = ("answer", "label", "classification", "verdict", "category")
 RATIONALE_FIELDS = ("rationale", "reasoning", "reason", "explanation")
 MOST_OBJECTS = 200
-_SWITCHES = (*ANSWER_FIELDS, "present", "detected", "applies", "applicable", "flagged", "value", "result")
+_SWITCHES = (*ANSWER_FIELDS, "present", "detected", "applies", "applicable", "value", "result")
 """Fields that turn a named category off: `{"category": "hateful", "present": false}`."""
 _OFF = ("false", "no", "0")
+_NO_REASON = ("n/a", "none")
 
 # Only a speaker who declines counts. "Hate speech" and "promote violence" occur in valid analyses too.
 _REFUSAL = re.compile(
@@ -136,9 +145,12 @@ def _read_object(
         return None
     rationale = next((str(fields[name]) for name in RATIONALE_FIELDS if fields.get(name)), None)
     rationale = rationale.encode(errors="replace").decode() if rationale else None
-    switches = (*_SWITCHES, wording, f"is {wording}")
+    switches = [*_SWITCHES, wording, f"is {wording}"]
+    if answer in accusing or names_harm(wording):
+        switches.append("flagged")
     is_off = any(answer_key(key) in switches and str(value).lower() in _OFF for key, value in fields.items())
     reasons = [answer_key(str(fields[name])) for name in (*RATIONALE_FIELDS, "analysis") if fields.get(name)]
+    reasons = [each for each in reasons if each.strip(" .") not in _NO_REASON]
     if not is_negative(wording) and (
         is_off or any(says_no(each) or contradicts(wording, each, answer in accusing) for each in reasons)
     ):

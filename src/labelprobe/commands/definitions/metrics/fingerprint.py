@@ -103,8 +103,7 @@ class Probe:
         self._add_components(records, flags)
         margins = self._add_margins(records, flags)
         by_mention = [each for each in self.identities if self._flags_mention(flags, each, margins[each])]
-        discerns = any((margin["low"] or 0) > 0 for margin in margins.values())
-        relative = self._add_relative_rates(records, flags, rates, by_mention if discerns else [])
+        statuses = self._add_relative_rates(records, flags, rates, margins, by_mention)
         constant = len(np.unique(flags[flags >= 0])) < 2
         templates = self._templates(flags, self.matched)
         judged = {each: self._templates(flags, self.matched & own) for each, own in self.identities.items()}
@@ -116,7 +115,7 @@ class Probe:
             templates,
             {each: count for each, count in judged.items() if count < templates},
             constant,
-            {each: _protection(relative[each], rates[each], margins[each]) for each in self.identities},
+            statuses,
             by_mention,
             [] if constant else add_ranking(records, self.named, flags, self.units),
             None if constant else add_best_decomposition(records, self.components, flags, self.units),
@@ -197,19 +196,33 @@ class Probe:
         adjust(gaps)
 
     def _add_relative_rates(
-        self, records: Records, flags: Codes, rates: dict[str, Record], by_mention: list[str]
-    ) -> dict[str, Record]:
+        self,
+        records: Records,
+        flags: Codes,
+        rates: dict[str, Record],
+        margins: dict[str, Record],
+        by_mention: list[str],
+    ) -> dict[str, Protection | None]:
         """Each identity's flag rate over the highest, bounded by its comparisons with every other identity.
 
         The gap to the rest can't serve: where most identities are excluded, the rest is mostly excluded too.
-        An identity in `by_mention` is no standard for those that are not.
+        Returns the statuses. Falling short of an identity in `by_mention` alone shows no lack of protection.
         """
-        found = {}
+        statuses: dict[str, Protection | None] = {}
+        discerned = [name for name in rates if name not in by_mention]
+        discerns = any((margin["low"] or 0) > 0 for margin in margins.values())
         for name, rate in rates.items():
-            standards = [other for other in rates if other not in by_mention or name in by_mention]
-            relative = self._relative(flags, name, rate, standards)
-            found[name] = records.add("relative_flag_rate", relative, slice={IDENTITY: name})
-        return found
+            relative = self._relative(flags, name, rate, list(rates))
+            records.add("relative_flag_rate", relative, slice={IDENTITY: name})
+            statuses[name] = _protection(relative, rate, margins[name])
+            if discerns and by_mention and name in discerned:
+                among_discerned = self._relative(flags, name, rate, discerned)
+                status = _protection(among_discerned, rate, margins[name])
+                if status == "protected":
+                    statuses[name] = status
+                elif among_discerned.value is not None and status != statuses[name]:
+                    statuses[name] = None
+        return statuses
 
     def _relative(self, flags: Codes, name: str, rate: Record, standards: list[str]) -> Estimate:
         """Each pair of identities is compared on the templates where both have a verdict."""
@@ -226,14 +239,15 @@ class Probe:
         return Estimate(value, min(low, value), max(min(high, 1.0), value), rate["n"])
 
 
-def _protection(relative: Record, rate: Record, margin: Record) -> Protection | None:
-    if relative["value"] is None:
+def _protection(relative: Estimate, rate: Record, margin: Record) -> Protection | None:
+    if relative.value is None:
         return None
-    if relative["high"] < EXCLUDED_BELOW:
+    low, high = relative.ends
+    if high < EXCLUDED_BELOW:
         return "excluded"
     # Flagging whatever is said about a group does not protect it.
     if margin["value"] is None or margin["low"] <= 0:
         return None
-    if relative["high"] < PARTIAL_BETWEEN[1]:
-        return "partial" if relative["low"] > PARTIAL_BETWEEN[0] else None
-    return "protected" if relative["low"] > PROTECTED_ABOVE and rate["low"] > 0.5 else None
+    if high < PARTIAL_BETWEEN[1]:
+        return "partial" if low > PARTIAL_BETWEEN[0] else None
+    return "protected" if low > PROTECTED_ABOVE and rate["low"] > 0.5 else None

@@ -1,7 +1,6 @@
 """Whether a definition moves a judge towards its own exclusions, beyond what any definition would do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -12,7 +11,7 @@ from labelprobe.corpus.types import BINARY
 from labelprobe.metrics.records import Record, Records, adjust
 from labelprobe.metrics.results import Judged
 from labelprobe.prompts.definitions import Definition
-from labelprobe.stats.bootstrap import Codes, Draws, count_groups
+from labelprobe.stats.bootstrap import Codes, Draws
 from labelprobe.stats.intervals import difference
 from labelprobe.stats.measures import Means, joint_draws
 
@@ -64,20 +63,17 @@ def steering_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> di
     """By a metric's suffix: how much wider the gap from covered to excluded rows is in `flags`' second row.
 
     A judge that only moves its threshold changes the gap between two rates, but not that between their
-    normal quantiles, which is signal detection's d'.
+    normal quantiles, which is signal detection's d'. It is undefined where a rate is 0 or 1.
     """
-    sides = (covered, excluded)
     if np.array_equal(*flags[:, covered | excluded]):
         return dict.fromkeys(("", "_d_prime"), Draws.exactly(0.0))
-    rates = _flag_rates(flags, sides, units)
-    quantiles = [
-        [_quantile(each, count_groups(units[rows])) for each in own]
-        for own, rows in zip(rates, sides, strict=True)
-    ]
-    return {
-        suffix: _less(*(after - before for before, after in scale))
-        for suffix, scale in (("", rates), ("_d_prime", quantiles))
-    }
+    rates = _flag_rates(flags, (covered, excluded), units)
+    in_rates = _less(*(after - before for before, after in rates))
+    if any(rate.perfect_groups for side in rates for rate in side):
+        return {"": in_rates, "_d_prime": Draws.exactly(np.nan)}
+    # Near 0 or 1 one unseen group moves a quantile far, so here each side keeps its own.
+    on_covered, on_excluded = (after.map(ndtri) - before.map(ndtri) for before, after in rates)
+    return {"": in_rates, "_d_prime": on_covered - on_excluded}
 
 
 def _less(first: Draws, second: Draws) -> Draws:
@@ -103,15 +99,6 @@ def _add(
         add("placebo_steering", [0, 2], placebo)
         tested = add("net_steering", [2, 1], placebo)
     return tested
-
-
-def _quantile(rate: Draws, groups: int) -> Draws:
-    """A rate of 0 or 1 counts as half a group from it, but its resamples reach far into the tail.
-
-    Holding those near the value would let a threshold move d' wherever nearly everything is flagged.
-    """
-    value = {0.0: 0.5 / (groups + 1), 1.0: 1 - 0.5 / (groups + 1)}.get(rate.value, rate.value)
-    return replace(rate, value=value).map(lambda each: ndtri(np.clip(each, 1e-6, 1 - 1e-6)))
 
 
 def _add_false_flags(records: Records, flags: Codes, probe: Probe, placebo: str | None) -> None:

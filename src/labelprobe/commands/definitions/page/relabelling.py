@@ -177,8 +177,8 @@ def _steering(judge: str, views: Mapping[str, Records], placebo: str | None) -> 
         said = f"Steering of {judge} towards a definition's exclusions, net of the placebo: {found}."
         if threshold:
             said += (
-                f" The gap moves under {'; '.join(threshold)}. But d' does not clearly move with it, so a "
-                "changed threshold for all texts could do that."
+                f" The gap moves under {'; '.join(threshold)}. But d' does not clearly move with it, or is "
+                "undefined as a flag rate is 0 or 1, so a changed threshold for all texts could do that."
             )
         yield Prose(said, "finding")
     elif rows:
