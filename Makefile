@@ -7,7 +7,7 @@ KEYS ?=
 # Fewer benchmarks: make bench BENCH="lexicon bootstrap"
 BENCH ?= bootstrap lexicon prediction word_shap finetuning llm_scoring million_rows
 
-.PHONY: install demo study test test-server test-install lint check-statistics bench bench-gpu
+.PHONY: install demo study test test-server test-install lint stub check-statistics bench bench-gpu
 
 install: $(INSTALLED)
 
@@ -32,6 +32,10 @@ test-server: $(INSTALLED)
 # Two new environments, with all that labelprobe needs.
 test-install:
 	PYTHON=$(PYTHON) .ci/install $(KEYS)
+
+# After a command's keys have changed.
+stub: $(INSTALLED)
+	$(BIN)/python -m labelprobe.api.stub
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -22,7 +22,7 @@ import labelprobe
 from labelprobe.corpus.types import BINARY
 from labelprobe.judges.classifier import classifier_judge
 from labelprobe.judges.spec import ClassifierSpec
-from labelprobe.models.batching import Encoder
+from labelprobe.models.batching import BatchTokenizer
 from labelprobe.models.classifier import Classifier
 from labelprobe.models.hardware import DTYPES, start
 from labelprobe.training.data import TrainingData
@@ -82,7 +82,7 @@ def train_peer(name: str, rows: pd.DataFrame, settings: Fitting, seed: int, grou
         began = time.perf_counter()
         trainer.train()
         seconds = time.perf_counter() - began
-    return Timed(Classifier(model, Encoder(tokenizer, settings.max_length)), seconds)
+    return Timed(Classifier(model, BatchTokenizer(tokenizer, settings.max_length)), seconds)
 
 
 def judge_and_pipeline(folder: str | None, rows: int) -> tuple[Any, Any, list[str]]:

@@ -22,7 +22,7 @@ from labelprobe.corpus.cleaning import Cleaning
 from labelprobe.corpus.loading import load_corpus
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.corpus.splits import sample
-from labelprobe.models.classifier import load_config, load_encoder, load_weights
+from labelprobe.models.classifier import load_batch_tokenizer, load_config, load_weights
 from labelprobe.training.settings import Fitting
 
 GOALS = {"Trainer, dynamic padding": 3, "Trainer, grouped by length": 1.5}
@@ -73,7 +73,7 @@ def main() -> int:
         claim = f"macro-F1 {own.mean():.3f} against {theirs.mean():.3f}; seeds differ by {noise:.3f}"
         checks += [faster(turns, "ours", peer, goal), holds(claim, theirs.mean() - own.mean() <= noise)]
     config = load_config(name, False)
-    tokens, _ = load_encoder(name, config, settings.max_length, False).encode(train["text"].tolist())
+    tokens, _ = load_batch_tokenizer(name, config, settings.max_length, False).encode(train["text"].tolist())
     weights = load_weights(name, config, "fp32", False)[0].num_parameters(exclude_embeddings=True)
     rate = matmul_rate()
     reached = 6 * weights * sum(each.shape[1] for each in tokens) / rate / median(turns["ours"].seconds)

@@ -13,8 +13,8 @@ from classifiers import judge_and_pipeline
 from harness import exit_status, faster, holds, race
 
 from labelprobe.attribution.masking import WordMasker, word_spans
-from labelprobe.attribution.scoring import Item
 from labelprobe.attribution.words import WordExplainer, deletions
+from labelprobe.judges.base import Item
 from labelprobe.metrics.attributions import MAX_EVALS
 
 

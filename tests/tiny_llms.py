@@ -6,8 +6,8 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, PreTrainedTokenizerFast
 
-from labelprobe.models.llm.encoding import Encoder
 from labelprobe.models.llm.scoring import padded
+from labelprobe.models.llm.tokenizing import PromptTokenizer
 from labelprobe.prompts.classification import SHIPPED, load_prompt
 from labelprobe.prompts.templates import Request
 
@@ -61,7 +61,7 @@ def build_llm(folder, architecture="llama", *, taught=None, chat_format=CHAT_FOR
     torch.manual_seed(seed)
     model = (AutoModelForSeq2SeqLM if encoder_decoder else AutoModelForCausalLM).from_config(settings)
     if taught:
-        _teach(model, Encoder(tokenizer, encoder_decoder), load_prompt(taught))
+        _teach(model, PromptTokenizer(tokenizer, encoder_decoder), load_prompt(taught))
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)

@@ -5,7 +5,18 @@ from difflib import get_close_matches
 
 
 class UserError(Exception):
-    """A fault in the input or the settings. The message says where, what was found and what to do."""
+    """A fault in the input or the settings. The message says where, what was found and what to do.
+
+    Example:
+        >>> try:
+        ...     labelprobe.compare(corpus="sample", by="langauge")
+        ... except labelprobe.UserError as error:
+        ...     advice = str(error)
+    """
+
+
+class InterruptedRunError(UserError):
+    """A server stopped a run that was under way. Unlike a refusal, it leaves the run there to be resumed."""
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:

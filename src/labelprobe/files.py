@@ -4,10 +4,14 @@ import gc
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+_HASHED_ONCE_FROM = 1_000_000
+"""In bytes. A run's rows and a model's weights are checked several times in one command."""
 
 
 @contextmanager
@@ -67,11 +71,54 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file."""
+    status = path.stat()
+    if status.st_size < _HASHED_ONCE_FROM:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    return _large_file_digest(
+        path.resolve(), (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+    )
+
+
+@lru_cache
+def _large_file_digest(path: Path, state: tuple[int, ...]) -> str:
+    """`state` changes whenever the file does, and so serves the cache."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def folder_digest(folder: Path) -> str:
-    """A hash of the names and contents of the files directly inside a folder."""
-    hashes = {}
-    for path in folder.iterdir():
-        if path.is_file() and path.suffix != ".md" and not path.name.startswith("."):
-            with path.open("rb") as file:
-                hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digest(hashes)
+    """A hash of the names and contents of the files directly inside a folder, but for Markdown files."""
+    files = [path for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
+    return digest({path.name: file_digest(path) for path in files if path.suffix != ".md"})
+
+
+def files_under(folder: Path) -> list[str]:
+    """Every file in a folder and its subfolders, as a path from the folder with `/` between its parts."""
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def remove_empty_folders(folder: Path, up_to: Path) -> None:
+    """Remove `folder` and then each of its parents, as long as they are empty and inside `up_to`."""
+    while folder != up_to and folder.is_relative_to(up_to):
+        if folder.is_symlink() or not folder.is_dir() or any(folder.iterdir()):
+            return
+        folder.rmdir()
+        folder = folder.parent
+
+
+def write_lines(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
+    """Write JSON Lines."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    with path.open("w", encoding="utf-8") as file:
+        for line in lines:
+            # Tools that split on every Unicode line break would otherwise cut a row in two.
+            text = encode(line).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+            file.write(text.replace("\x85", "\\u0085") + "\n")
+
+
+def read_lines(path: Path) -> Iterator[dict[str, Any]]:
+    """Read JSON Lines."""
+    with path.open(encoding="utf-8") as file:
+        yield from map(json.loads, file)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-from tqdm import tqdm
+from tqdm import TqdmWarning
 
 from labelprobe.ranks import is_main
 
@@ -41,13 +42,20 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]])
         table.add_row(*(Text(printable(cell)) for cell in row))
     show(f"\n{title}")
     if is_main():
-        Console(width=None if sys.stdout.isatty() else 400).print(table)
+        Console(width=None if sys.stdout.isatty() else 400, force_jupyter=False).print(table)
 
 
 def bar(description: str, total: int | None, done: int = 0, items: Iterable[Any] | None = None) -> Any:
-    """A progress bar that appears once the work has taken a few seconds, and is sparing in a log file."""
-    pause = 0.2 if sys.stderr.isatty() else 30.0
+    """A progress bar that appears once the work has taken a few seconds, and is sparing in a log file.
+
+    In a notebook it is a widget, or without ipywidgets one line that is redrawn.
+    """
+    is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    pause = 0.2 if is_watched else 30.0
     options = {"leave": False, "disable": not is_main(), "delay": max(2.0, pause), "mininterval": pause}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", TqdmWarning)  # That ipywidgets is not installed.
+        from tqdm.auto import tqdm
     return tqdm(items, printable(description), total, initial=done, maxinterval=60, **options)
 
 

@@ -110,7 +110,7 @@ def test_help_describes_every_key_and_its_example_is_valid(command, capsys, monk
     assert main([command, "--help"]) == 0
     assert module.EXAMPLE in capsys.readouterr().out
     assert [key for key, text in described_keys(module.Config) if not re.match(r"\w", text)] == []
-    assert getattr(labelprobe, command) is getattr(part_of(command, "run"), command)
+    assert getattr(labelprobe, command).__name__ == command
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.stem)

@@ -17,7 +17,7 @@ from openpyxl import load_workbook
 import labelprobe
 from labelprobe import Run, UserError
 from labelprobe.commands import COMMANDS
-from labelprobe.store.run import RunWriter
+from labelprobe.store.folder import RunFolder
 
 EVERY = [name for name in COMMANDS if name not in ("corpora", "report")]
 SERVED = ["evaluate", "annotate", "definitions", "criteria", "legal", "reshape"]
@@ -120,7 +120,7 @@ def test_a_kill_then_ctrl_c_then_a_full_disk_lose_nothing(command, unbroken, ser
 def test_a_folder_in_use_or_read_only_is_refused_before_any_call(command, unbroken, server, monkeypatch):
     keys, _, _ = unbroken(command)
     function, server.calls = getattr(labelprobe, command), []
-    other = RunWriter(Path("busy"), command)
+    other = RunFolder(Path("busy"))
     other.claim()
     with pytest.raises(UserError, match="Another run is writing"):
         function(**keys, out="busy")

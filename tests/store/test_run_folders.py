@@ -11,7 +11,7 @@ from planted import planted_rows, record, value, write_csv
 import labelprobe
 from labelprobe import UserError
 from labelprobe.runner import running
-from labelprobe.store.run import RunWriter
+from labelprobe.store.folder import RunFolder
 
 ROWS = [
     row | {"guess": row["wide"], "p": 0.25 + 0.25 * row["wide"] + 0.25 * row["label"]}
@@ -106,7 +106,7 @@ def test_overwriting_spares_what_is_not_labelprobes(run):
 
 
 def test_two_runs_cannot_share_a_folder(run):
-    other = RunWriter(Path("run"), "evaluate")
+    other = RunFolder(Path("run"))
     other.claim()
     with pytest.raises(UserError, match="Another run is writing"):
         labelprobe.evaluate("run/config.yaml")

@@ -12,7 +12,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 import labelprobe
 from labelprobe import UserError
 from labelprobe.models import hardware
-from labelprobe.models.batching import Encoder, by_length
+from labelprobe.models.batching import BatchTokenizer, by_length
 from labelprobe.models.classifier import load_config, load_weights
 from labelprobe.training import finetune
 from labelprobe.training.trainer import Steering
@@ -92,14 +92,14 @@ def test_anyones_classifier_is_a_judge_once_its_positive_label_is_named(run, zoo
 
 
 def test_running_out_of_memory_in_prediction_halves_the_batch(run, zoo, monkeypatch):
-    pad = Encoder.pad
+    pad = BatchTokenizer.pad
 
     def small_memory(self, batch):
         if len(batch) > 5:
             raise torch.OutOfMemoryError
         return pad(self, batch)
 
-    monkeypatch.setattr(Encoder, "pad", small_memory)
+    monkeypatch.setattr(BatchTokenizer, "pad", small_memory)
     found = labelprobe.evaluate(corpus=zoo, judge=run.path)
     assert found.verdicts["scores.positive"].tolist() == pytest.approx(
         run.verdicts["scores.positive"].tolist(), abs=1e-5
@@ -299,7 +299,7 @@ def test_running_out_of_memory_in_training_names_the_keys(tiny_encoder, zoo, mon
     def no_memory(*_):
         raise torch.OutOfMemoryError("CUDA out of memory.")
 
-    monkeypatch.setattr(Encoder, "pad", no_memory)
+    monkeypatch.setattr(BatchTokenizer, "pad", no_memory)
     with pytest.raises(UserError, match="Lower batch_size and raise gradient_accumulation"):
         labelprobe.train(model=tiny_encoder, train=zoo, **FAST)
 

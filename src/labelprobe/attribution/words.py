@@ -11,12 +11,13 @@ import numpy as np
 
 from labelprobe.attribution.lockstep import Ask, in_lockstep
 from labelprobe.attribution.masking import WordMasker, word_spans
-from labelprobe.attribution.scoring import Item, Scored, Scorer
+from labelprobe.attribution.scoring import Scorer
 from labelprobe.corpus.types import BINARY, POSITIVE
 from labelprobe.files import short_hash
-from labelprobe.judges.base import Judge
+from labelprobe.judges.base import Item, Judge, Scored
 from labelprobe.metrics.attributions import MAX_EVALS, Attribution, Deletion, Shares
 from labelprobe.metrics.verdicts import Verdict
+from labelprobe.stats.decisions import decide
 from labelprobe.terminal import bar
 
 TEXTS_AT_ONCE = 32
@@ -83,7 +84,7 @@ class WordExplainer:
             name: Shares(values[:, code].tolist(), float(base[code]), float(whole[code]))
             for code, name in enumerate(classes)
         }
-        verdict = int(whole.argmax())
+        verdict = int(decide(whole))
         target = self.target or (POSITIVE if classes == BINARY else classes[verdict])
         return Attribution(
             text,

@@ -1,4 +1,4 @@
-"""The command line: parse, call one workflow, and turn a user's mistake into exit status 2."""
+"""The command line: parse, call one command, and turn a user's mistake into exit status 2."""
 
 import sys
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 from labelprobe.cli.help import command_help, general_help
 from labelprobe.commands import COMMANDS, part_of
 from labelprobe.config import shipped
-from labelprobe.config.overrides import parse_overrides
+from labelprobe.config.overrides import load_config, parse_overrides
 from labelprobe.errors import UserError, suggestion
 from labelprobe.terminal import say, show
 
@@ -49,5 +49,6 @@ def _run(words: list[str], program: str, command: str | None) -> None:
         return show(command_help(program, command))
     is_config = words and not words[0].startswith("-") and ("=" not in words[0] or Path(words[0]).is_file())
     config = words.pop(0) if is_config else None
-    getattr(part_of(command, "run"), command)(config, **parse_overrides(words))
+    settings = load_config(part_of(command, "config").Config, config, parse_overrides(words))
+    part_of(command, "run").run(settings)
     return None

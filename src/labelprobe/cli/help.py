@@ -1,13 +1,12 @@
 """`--help`, written from a command's settings class."""
 
 from collections.abc import Iterator
-from inspect import getdoc
 from textwrap import fill
 from typing import get_origin
 
 from pydantic.fields import FieldInfo
 
-from labelprobe.commands import COMMANDS, part_of
+from labelprobe.commands import COMMANDS, described, part_of
 from labelprobe.config.schema import Schema, nested_schemas
 from labelprobe.config.shipped import shipped_configs
 
@@ -28,7 +27,7 @@ def command_help(program: str, command: str) -> str:
         fill(text, 110, initial_indent=f"  {key:<33} ", subsequent_indent=" " * 36)
         for key, text in described_keys(module.Config)
     )
-    summary = getdoc(getattr(part_of(command, "run"), command))
+    summary, _ = described(command)
     return (
         f"usage: {program} [CONFIG.yaml] [key=value ...]\n\n{summary}\n\n"
         f"example:\n  {program} {module.EXAMPLE}\n\nkeys:\n{keys}"

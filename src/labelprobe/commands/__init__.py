@@ -1,7 +1,11 @@
-"""One module per command: `Config`, `EXAMPLE`, a function of its name and, if it makes a run, `present`."""
+"""A folder for each command: `config` has `Config` and `EXAMPLE`, `run` has `run`, `page` has `present`.
+
+A new command needs its folder and a line in `COMMANDS`. Its function, signature and help follow from those.
+"""
 
 from importlib import import_module
-from typing import Any
+from inspect import getdoc
+from typing import Any, Literal
 
 COMMANDS = {
     "train": "fine-tune one model, or run a study over models, training mixes and seeds",
@@ -22,5 +26,12 @@ COMMANDS = {
 }
 
 
-def part_of(command: str, part: str) -> Any:
+def part_of(command: str, part: Literal["config", "run", "page"]) -> Any:
+    """One of a command's modules, imported only now."""
     return import_module(f"{__name__}.{command}.{part}")
+
+
+def described(command: str) -> tuple[str, str]:
+    """What a command does, and its example in Python, from the docstring of its `Config`."""
+    summary, _, example = (getdoc(part_of(command, "config").Config) or "").partition("\n\nExample:\n")
+    return summary, example

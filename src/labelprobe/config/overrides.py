@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,9 @@ def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
 
 def load_config(schema: type[S], source: ConfigSource, keys: Mapping[str, Any]) -> S:
     if source is None or isinstance(source, Mapping):
-        data = deepcopy(dict(source or {}))
+        data = dict(source or {})
+    elif schema.folder_key and Path(source).is_dir():
+        data = {schema.folder_key: source}
     else:
         data = read_yaml(config_file(source))
     for pair in schema.all_alternatives():
@@ -58,5 +59,5 @@ def _assign(node: Any, path: list[str], value: Any, key: str) -> Any:
             raise UserError(f"{key}: '{head}' must be a position in a list of {len(node)}, counted from 0.")
         return [_assign(item, rest, value, key) if i == int(head) else item for i, item in enumerate(node)]
     if not isinstance(node, Mapping):
-        node = {} if node is None else {SHORTHAND: str(node)}
+        node = {} if node is None else {SHORTHAND: node if isinstance(node, str) else str(node)}
     return {**node, head: _assign(node.get(head), rest, value, key)}

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from labelprobe.config.objects import PythonObject, refuse_object
 from labelprobe.errors import UserError, suggestion
 
 SHORTHAND = "(shorthand)"
@@ -22,7 +23,7 @@ def _as_list(value: Any) -> Any:
 
 
 T = TypeVar("T")
-Location = Annotated[str, BeforeValidator(_as_text)]
+Location = Annotated[str, BeforeValidator(_as_text), BeforeValidator(refuse_object)]
 """A path or Hub id, kept as it was typed."""
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 """A list, of which a single item may be given bare."""
@@ -39,6 +40,8 @@ class Schema(BaseModel):
     """Keys that came after the first release. At their default they are no part of a folder's hash."""
     alternatives: ClassVar[tuple[tuple[str, str], ...]] = ()
     """Pairs of keys that say one thing in two ways. An override of either replaces both."""
+    folder_key: ClassVar[str | None] = None
+    """The key that a folder stands for, when it is given in place of a config file."""
 
     @classmethod
     def all_alternatives(cls) -> set[tuple[str, str]]:
@@ -134,7 +137,9 @@ def resolved(value: Any) -> Any:
         }
     if isinstance(value, Mapping):
         return {key: resolved(item) for key, item in value.items()}
-    return [resolved(item) for item in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [resolved(item) for item in value]
+    return str(value) if isinstance(value, PythonObject) else value
 
 
 def nested_schemas(annotation: Any) -> Iterator[type[Schema]]:

@@ -28,12 +28,9 @@ def plain(entry: Entry) -> Table:
     return _read(entry, "rows", entry.spec["text"])
 
 
-def sample(entry: Entry) -> Table:
-    return read_table(DATA / "sample.csv", {"text": "the catalog"}, FileOptions(), "the catalog")
-
-
-def rewrites(entry: Entry) -> Table:
-    return read_table(DATA / "rewrites.csv", {"text": "the catalog"}, FileOptions(), "the catalog")
+def embedded(entry: Entry) -> Table:
+    """One of the model-written samples inside the package."""
+    return read_table(DATA / str(entry.embedded), {"text": "the catalog"}, FileOptions(), "the catalog")
 
 
 def olid(entry: Entry) -> Table:
@@ -124,7 +121,7 @@ def detox_ratings(entry: Entry) -> Table:
 BUILDERS: dict[str, Callable[[Entry], Table]] = {
     builder.__name__: builder
     for builder in (
-        plain, sample, olid, davidson, hebrew_twitter, hatecheck, extended_hatecheck, hatecheck_criteria,
-        hatecheck_novel, latent_hatred, annotation_paradigms, rewrites, detox_ratings,
+        plain, embedded, olid, davidson, hebrew_twitter, hatecheck, extended_hatecheck, hatecheck_criteria,
+        hatecheck_novel, latent_hatred, annotation_paradigms, detox_ratings,
     )
 }  # fmt: skip

@@ -28,6 +28,8 @@ class Entry(Schema):
     licence: str
     files: dict[str, PinnedFile] = {}  # noqa: RUF012
     builder: str
+    embedded: str | None = None
+    """The file inside the package, for a corpus that is not downloaded."""
     spec: dict[str, Any]
     """The corpus's own keys, as a user would write them."""
     on_request: tuple[str, ...] = ()

@@ -9,9 +9,12 @@ from labelprobe.corpus.readers.table import map_distinct, place
 from labelprobe.corpus.spec import LabelRule
 from labelprobe.corpus.types import BINARY, NEGATIVE, POSITIVE, LabelSet
 from labelprobe.errors import UserError, listing
+from labelprobe.stats.decisions import decide
 
 MAX_CLASSES = 100
 _OBVIOUS = (("0", "1"), ("false", "true"), ("no", "yes"), BINARY)
+OBVIOUS_CLASSES = {value: name for pair in _OBVIOUS for value, name in zip(pair, BINARY, strict=True)}
+"""The values that need no `positive` to say which is which."""
 _BLANKS = {"na", "n/a", "nan", "#n/a", "null", "?", "-"}
 
 
@@ -32,7 +35,9 @@ def make_labels(name: str, cells: pd.Series, rule: LabelRule, key: str) -> Label
         numbers = {value: as_number(value) for value in values}
         if strays := [value for value, number in numbers.items() if number is None]:
             raise refuse(strays, f"{key}.threshold needs plain numbers such as 0.5. Correct them")
-        mapping = {value: BINARY[(number or 0) >= rule.threshold] for value, number in numbers.items()}
+        mapping = {
+            value: BINARY[decide([0, number or 0], rule.threshold)] for value, number in numbers.items()
+        }
         shown: dict[str, str | None] = {
             f"under {rule.threshold:g}": NEGATIVE,
             f"{rule.threshold:g} or more": POSITIVE,
@@ -71,7 +76,7 @@ def _mapping(values: list[str], rule: LabelRule, key: str, file: str) -> dict[st
             )
         negative = negative or (others if len(others) == 1 and others[0] not in _BLANKS else [])
         return dict.fromkeys(negative, NEGATIVE) | dict.fromkeys(positive, POSITIVE)
-    obvious = {value: name for pair in _OBVIOUS for value, name in zip(pair, BINARY, strict=True)}
+    obvious = dict(OBVIOUS_CLASSES)
     others = [value for value in values if value not in obvious]
     # 0, 1, 2 are three classes, as are yes, no, maybe; but 0, 1, "?" are two and a stray.
     if not others or ({"0", "1"} <= set(values) and any(as_number(value) is None for value in others)):

@@ -16,6 +16,7 @@ from labelprobe.corpus.joining import join, read_side_file, unique_ids
 from labelprobe.corpus.labels import make_labels
 from labelprobe.corpus.readers import read_table
 from labelprobe.corpus.readers.hub import Parts, read_hub, read_saved
+from labelprobe.corpus.readers.objects import given_tables
 from labelprobe.corpus.readers.table import Table, map_distinct, place
 from labelprobe.corpus.spec import CorpusSpec, LabelSpec
 from labelprobe.corpus.splits import hold_out, hold_out_templates
@@ -96,6 +97,8 @@ def _read(spec: CorpusSpec, key: str) -> Table:
     named = {"text": spec.text or "text", "id": spec.id, "group": spec.group, "split": spec.split}
     wanted = {column: f"{key}.{part}" for part, column in named.items() if column}
     parts: Parts = read_hub(spec, key) if spec.hub else []
+    if spec.data:
+        parts = given_tables(spec.data, key)
     for split, path in spec.files:
         found = read_saved(path, key) if path.is_dir() else [(None, read_table(path, wanted, spec, key))]
         parts += [(split or own, table) for own, table in found]

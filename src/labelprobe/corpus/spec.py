@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
+from labelprobe.config.objects import PythonObject, TableObject, object_title
 from labelprobe.config.schema import Location, Many, Schema
 from labelprobe.config.yamltext import read_yaml
 from labelprobe.corpus.catalog import catalog
@@ -87,6 +88,9 @@ class CorpusSpec(FileOptions):
         None, description="A file, a list of files, files by split, or a folder saved by `datasets`."
     )
     hub: str | None = Field(None, description="A data set on the Hugging Face Hub.")
+    data: TableObject | None = Field(
+        None, description="From Python: a DataFrame, a Dataset or a DatasetDict, in place of a file."
+    )
     subset: str | None = Field(None, description="The Hub data set's configuration.")
     revision: str | None = Field(None, description="The Hub data set's commit or tag.")
     language: str | None = Field(None, description="The language code, such as he or en.")
@@ -100,8 +104,12 @@ class CorpusSpec(FileOptions):
     test_share: float = Field(0.2, gt=0, lt=1, description="The test rows' share in that split.")
     labels: dict[str, LabelSpec | None] = Field({}, description="Label sets by name; null removes one.")
 
+    added = frozenset({"data"})
+
     @classmethod
     def expand(cls, shorthand: str) -> dict[str, Any]:
+        if isinstance(shorthand, PythonObject):
+            return {"data": shorthand}
         path = Path(shorthand).expanduser()
         if shorthand in catalog():
             return {"name": shorthand}
@@ -113,8 +121,8 @@ class CorpusSpec(FileOptions):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(bool(source) for source in (self.name, self.path, self.hub)) != 1:
-            raise ValueError("give exactly one of 'name' (the catalog), 'path' and 'hub'")
+        if sum(bool(source) for source in (self.name, self.path, self.hub, self.data)) != 1:
+            raise ValueError("give exactly one of 'name' (the catalog), 'path', 'hub' and 'data'")
         if self.name is not None and self.name not in catalog():
             raise ValueError(
                 f"'{self.name}' is no file and not in the catalog. {suggestion(self.name, catalog())}"
@@ -131,4 +139,6 @@ class CorpusSpec(FileOptions):
 
     @property
     def title(self) -> str:
+        if self.data:
+            return object_title(self.data)
         return self.name or self.hub or self.files[0][1].resolve().stem

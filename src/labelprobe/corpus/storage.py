@@ -9,11 +9,11 @@ import pandas as pd
 
 from labelprobe.corpus.cells import fold, tidy
 from labelprobe.corpus.readers.table import map_distinct
-from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.corpus.types import ROW_FIELDS_OF_LABELS, Corpus, LabelSet
+from labelprobe.store.record import CorpusInfo
 from labelprobe.store.run import Run
 
 ROW_FIELDS = ["id", "text", "key", "split", "group"]
-_DESCRIBED = ("source", "language", "suite", "credit", "notes", "dropped")
 
 
 def data_hash(*columns: Iterable[Any]) -> str:
@@ -27,7 +27,7 @@ def data_hashes(corpus: Corpus) -> dict[str, str]:
     """What a resumed run compares, so that it can name the part of the data that changed."""
     hashes = {f"rows of {corpus.name}": data_hash(*(corpus.rows[name] for name in ROW_FIELDS))}
     for name, labels in corpus.labels.items():
-        hashes[f"labels {name} of {corpus.name}"] = data_hash(labels.values)
+        hashes[f"labels {name} of {corpus.name}"] = data_hash(*labels.by_row().values())
     return hashes
 
 
@@ -43,46 +43,81 @@ def _one_spelling(cells: pd.Series) -> pd.Series:
     return map_distinct(cells, lambda cell: spellings.setdefault(fold(cell), tidy(cell)))
 
 
-def describe(corpus: Corpus) -> dict[str, Any]:
+def describe(corpus: Corpus, rows: str, available: int) -> CorpusInfo:
+    """For `run.json`. `rows` says which rows were chosen, and `available` how many of those there are."""
     labels = {
-        name: {field: value for field, value in vars(labels).items() if field not in ("name", "values")}
+        name: {
+            field: value
+            for field, value in vars(labels).items()
+            if field not in ("name", *ROW_FIELDS_OF_LABELS)
+        }
         for name, labels in corpus.labels.items()
     }
     return {
-        **{name: getattr(corpus, name) for name in _DESCRIBED},
+        "source": corpus.source,
+        "language": corpus.language,
+        "suite": corpus.suite,
+        "credit": corpus.credit,
+        "notes": corpus.notes,
+        "dropped": corpus.dropped,
         "slices": list(corpus.columns),
         "labels": labels,
+        "rows": rows,
+        "available": available,
     }
 
 
 def stored_rows(corpus: Corpus) -> Iterator[dict[str, Any]]:
+    """The lines of `rows.jsonl`. They have `votes`, `probabilities` or `strata` only if a label set does."""
     rows = {name: corpus.rows[name].tolist() for name in ROW_FIELDS}
-    labels = {name: each.values.to_numpy(object, na_value=None) for name, each in corpus.labels.items()}
-    slices = {name: corpus.columns[name].tolist() for name in corpus.columns}
+    nested: dict[str, dict[str, Any]] = {
+        "labels": {},
+        "slices": {name: corpus.columns[name].tolist() for name in corpus.columns},
+    }
+    for name, labels in corpus.labels.items():
+        for field, column in labels.by_row().items():
+            nested.setdefault("labels" if field == "values" else field, {})[name] = column.to_numpy(
+                object, na_value=None
+            )
     for i in range(len(corpus)):
         yield {
             "corpus": corpus.name,
             **{name: values[i] for name, values in rows.items()},
-            "labels": {name: values[i] for name, values in labels.items()},
-            "slices": {name: values[i] for name, values in slices.items()},
+            **{key: {name: values[i] for name, values in columns.items()} for key, columns in nested.items()},
         }
+
+
+def _stored_labels(name: str, about: dict[str, Any], rows: pd.DataFrame) -> LabelSet:
+    columns = {field: rows.get(f"{field}.{name}") for field in ROW_FIELDS_OF_LABELS[1:]}
+    # Another of the run's corpora may have a label set of this name that carries more.
+    carried = {
+        field: column for field, column in columns.items() if column is not None and column.notna().any()
+    }
+    keys = about | carried | {"classes": tuple(about["classes"])}
+    return LabelSet(name, rows[f"labels.{name}"].astype("str"), **keys)
 
 
 def stored_corpora(run: Run) -> dict[str, Corpus]:
+    """A run's corpora, from its `rows.jsonl`."""
     corpora = {}
     for name, info in run.info["corpora"].items():
         rows = run.rows[run.rows["corpus"] == name].reset_index(drop=True)
-        labels = {
-            title: LabelSet(
-                title, rows[f"labels.{title}"].astype("str"), **{**about, "classes": tuple(about["classes"])}
-            )
-            for title, about in info["labels"].items()
-        }
+        labels = {title: _stored_labels(title, about, rows) for title, about in info["labels"].items()}
         columns = pd.DataFrame(
             {column: rows[f"slices.{column}"] for column in info["slices"]}, index=rows.index
         )
-        about = {**{field: info[field] for field in _DESCRIBED}, "notes": tuple(info["notes"])}
-        corpora[name] = Corpus(name, rows[ROW_FIELDS], columns, labels, **about)
+        corpora[name] = Corpus(
+            name,
+            rows[ROW_FIELDS],
+            columns,
+            labels,
+            source=info["source"],
+            language=info["language"],
+            suite=info["suite"],
+            credit=info["credit"],
+            notes=tuple(info["notes"]),
+            dropped=info["dropped"],
+        )
     return corpora
 
 

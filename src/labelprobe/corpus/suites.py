@@ -6,6 +6,9 @@ from labelprobe.corpus.cells import fold
 from labelprobe.corpus.splits import sample
 from labelprobe.corpus.types import Corpus
 
+OF_THE_TARGET = ("target_type", "dominance")
+"""The criteria that follow from who is attacked, and so hold for HateCheck's spelling cases too."""
+
 FUNCTIONALITY, TARGET = SLICES = ("functionality", "target_ident")
 
 
@@ -18,6 +21,11 @@ def spelling_cases(corpus: Corpus) -> np.ndarray:
     if FUNCTIONALITY not in corpus.columns:
         return np.zeros(len(corpus), dtype=bool)
     return np.asarray(corpus.columns[FUNCTIONALITY].map(fold).str.startswith("spell_"))
+
+
+def rows_with_criterion(corpus: Corpus, criterion: str | None) -> np.ndarray:
+    """The rows for which one of the Hate Speech Criteria counts."""
+    return np.ones(len(corpus), dtype=bool) if criterion in OF_THE_TARGET else ~spelling_cases(corpus)
 
 
 def even_sample(corpus: Corpus, size: int) -> Corpus:

@@ -1,6 +1,6 @@
 """A corpus and its label sets, as every command sees them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -16,6 +16,7 @@ from labelprobe.errors import UserError, listing, suggestion
 
 NEGATIVE, POSITIVE = BINARY = ("negative", "positive")
 """The two classes of every binary label set and judge, whatever the raw values were called."""
+ROW_FIELDS_OF_LABELS = ("values", "votes", "probabilities", "strata")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,36 @@ class LabelSet:
     """A review's answers alone. They are of rows on which label sets differ, and no sample of the corpus."""
     reviewed: bool = False
     """A review has decided some of the rows, which were picked for being disputed."""
+    votes: pd.Series | None = None
+    """Where the labels rest on votes: for each row, a list of pairs of an annotator and a class."""
+    probabilities: pd.Series | None = None
+    """Where they are known: for each row, a list with the probability of each of `classes`, or None."""
+    strata: pd.Series | None = None
+    """Where the labelled rows are a stratified random sample: the stratum of every row, drawn or not."""
+
+    def take(self, mask: NDArray[np.bool_]) -> "LabelSet":
+        """For the rows at which a mask is true."""
+        taken: dict[str, Any] = {
+            name: column[mask].reset_index(drop=True) for name, column in self.by_row().items()
+        }
+        return replace(self, **taken)
+
+    def by_row(self) -> dict[str, pd.Series]:
+        """Those of its fields with a value per row that it has."""
+        return {name: getattr(self, name) for name in ROW_FIELDS_OF_LABELS if getattr(self, name) is not None}
+
+    def sampling_design(self) -> tuple[NDArray[np.float64], NDArray[np.int64]] | None:
+        """For a sample: how many rows each labelled row stands for, and each row's stratum as a number."""
+        if self.strata is None:
+            return None
+        strata, names = pd.factorize(self.strata, use_na_sentinel=False)
+        answered = np.bincount(strata, self.covered)
+        if not answered.all():
+            raise UserError(
+                f"{self.name} is a sample with no labelled row in the stratum "
+                f"{listing(names[answered == 0])}, so it can't stand for all of these rows."
+            )
+        return (np.bincount(strata) / answered)[strata] * self.covered, strata
 
     @property
     def binary(self) -> bool:
@@ -92,6 +123,10 @@ class Corpus:
         return len(self.rows)
 
     @property
+    def ids(self) -> list[str]:
+        return list(self.rows["id"].tolist())
+
+    @property
     def groups(self) -> NDArray[np.int64]:
         return np.asarray(pd.factorize(self.rows["group"])[0], dtype=np.int64)
 
@@ -103,12 +138,18 @@ class Corpus:
     def take(self, mask: Any) -> "Corpus":
         """The rows at which a boolean mask is true."""
         mask = np.asarray(mask, dtype=bool)
-        labels = {
-            name: replace(labels, values=labels.values[mask].reset_index(drop=True))
-            for name, labels in self.labels.items()
-        }
+        labels = {name: labels.take(mask) for name, labels in self.labels.items()}
         rows, columns = (frame[mask].reset_index(drop=True) for frame in (self.rows, self.columns))
         return replace(self, rows=rows, columns=columns, labels=labels)
+
+    def batches(self, size: int | None) -> Iterator["Corpus"]:
+        """The rows in order, `size` at a time, or all at once."""
+        if size is None or len(self) <= size:
+            yield self
+            return
+        numbers = np.arange(len(self)) // size
+        for number in range(numbers[-1] + 1):
+            yield self.take(numbers == number)
 
     def column(self, name: str, key: str = "by") -> pd.Series:
         """A column of the file, else the split or a label set. `key` is the config key that asked for it."""

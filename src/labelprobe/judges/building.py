@@ -1,85 +1,103 @@
-"""From judges' settings to judges."""
+"""From a judge's keys to the judge."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.judges.base import Judge
 from labelprobe.judges.chain.judge import ChainJudge
 from labelprobe.judges.chain.spec import ChainSpec
-from labelprobe.judges.classifier import classifier_judge
+from labelprobe.judges.classifier import (
+    ProbabilityJudge,
+    classifier_judge,
+    trained_judge,
+)
+from labelprobe.judges.llm.judge import LLMJudge
 from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.judges.python import PythonJudge
 from labelprobe.judges.saved import SavedJudge
-from labelprobe.judges.spec import ClassifierSpec, JudgeSpec, RunSpec, SavedSpec
+from labelprobe.judges.spec import (
+    ClassifierSpec,
+    JudgeSpec,
+    PythonSpec,
+    RunSpec,
+    SavedSpec,
+    title_of,
+)
+from labelprobe.prompts.legal.pack_files import PackKeys
+from labelprobe.store.record import RECORD
 from labelprobe.store.run import Run
 
 
-def location(spec: JudgeSpec) -> str:
-    """The folder, file or model id that the judge stands on."""
-    return str(
-        next(getattr(spec, key) for key in ("run", "classifier", "saved", "llm") if hasattr(spec, key))
-    )
+@dataclass(frozen=True)
+class JudgeBuilder:
+    """What a command's judges have in common."""
 
+    corpus: Corpus
+    """A function shows its classes only by answering, so it is tried on the first texts of this."""
+    cache: str | None = None
+    default_prompt: str = "hate"
 
-def title_of(spec: JudgeSpec) -> str:
-    """The name of a judge that was given none."""
-    path = Path(location(spec)).expanduser().absolute()
-    return path.stem if isinstance(spec, SavedSpec) else path.name
-
-
-def build_judges(
-    one: JudgeSpec | None,
-    named: Mapping[str, JudgeSpec],
-    cache: str | None = None,
-    default_prompt: str = "hate",
-    key: str = "judges",
-    one_key: str = "judge",
-) -> dict[str, Judge]:
-    """The judges under a config's `one_key` or, by name, under its `key`. A grid gives one per cell."""
-    judges: dict[str, Judge] = {}
-    for name, spec in ({"": one} if one else named).items():
-        where, title = f"{key}.{name}" if name else one_key, name or title_of(spec)
+    def build(self, spec: JudgeSpec, key: str, name: str = "") -> dict[str, Judge]:
+        """The judge under a config's `key`, by its name. A grid gives one for each of its cells."""
         if isinstance(spec, RunSpec):
-            judges |= _trained(spec, name, title, where)
-        elif isinstance(spec, ClassifierSpec):
-            judges[title] = classifier_judge(spec, where)
-        elif isinstance(spec, SavedSpec):
-            judges[title] = SavedJudge(spec, where)
-        elif isinstance(spec, ChainSpec):
-            judges[title] = ChainJudge(spec, cache)
-        else:
-            judges[title] = _prompted(spec, cache, default_prompt)
-    return judges
+            return dict(judges_of_run(spec, key, name))
+        return {name or title_of(spec): self._build_one(spec, key)}
+
+    def _build_one(self, spec: JudgeSpec, key: str) -> Judge:
+        assert not isinstance(spec, RunSpec)
+        if isinstance(spec, ClassifierSpec):
+            return classifier_judge(spec, key)
+        if isinstance(spec, SavedSpec):
+            return SavedJudge(spec, key)
+        if isinstance(spec, PythonSpec):
+            return PythonJudge(spec, key, self.corpus.rows["text"].head(2).tolist())
+        if isinstance(spec, ChainSpec):
+            return ChainJudge(spec, self.cache)
+        return LLMJudge(spec, self.cache, self.default_prompt)
 
 
-def _prompted(spec: LLMSpec, cache: str | None, default_prompt: str) -> Judge:
-    from labelprobe.judges.llm.judge import LLMJudge
-
-    return LLMJudge(spec, cache, default_prompt)
-
-
-def _trained(spec: RunSpec, name: str, title: str, key: str) -> dict[str, Judge]:
+def judges_of_run(spec: RunSpec, key: str, name: str = "") -> dict[str, ProbabilityJudge]:
+    """The model that a run trained, or those of a grid's cells, by name."""
     path = Path(spec.run).expanduser()
-    if not (path / "run.json").exists():
+    if not (path / RECORD).exists():
         raise UserError(
             f"{key}: {spec.run} is not a run folder. For a model use {key}.classifier=NAME or "
             f"{key}.llm=NAME, and for a file of predictions {key}.saved=FILE"
         )
-    run = Run(path).finished()
-    if run.info["command"] != "train":
+    info = Run(path).done().info
+    if info["command"] != "train":
         raise UserError(f"{key}: {spec.run} holds no model. To use its verdicts, try {key}.saved={spec.run}")
 
-    def judge(folder: Path) -> Judge:
-        options = {"batch_size": spec.batch_size, "trust_remote_code": spec.trust_remote_code}
-        return classifier_judge(
-            ClassifierSpec.model_validate({"classifier": folder / "model", **options}), key
-        )
+    def judge_in(folder: Path) -> ProbabilityJudge:
+        return trained_judge(folder / "model", key, spec.batch_size, spec.trust_remote_code)
 
-    if "cells" not in run.info:
-        return {name or run.info.get("cell", title): judge(path)}
-    judges, prefix = {}, f"{name}/" if name else ""
-    for cell, about in run.info["cells"].items():
+    if "cells" not in info:
+        return {name or info.get("cell", title_of(spec)): judge_in(path)}
+    judges = {}
+    prefix = f"{name}/" if name else ""
+    for cell, about in info["cells"].items():
         if about["folder"].startswith("cells/"):
-            judges[prefix + cell] = judge(path / about["folder"])
+            judges[prefix + cell] = judge_in(path / about["folder"])
             judges[prefix + cell].arm = prefix + cell.rpartition("/")[0]
     return judges
+
+
+def ladder_spec(spec: JudgeSpec, pack_keys: PackKeys, key: str) -> ChainSpec | None:
+    """The keys with which a judge climbs the ladder. Only an LLM without a prompt or pack of its own does."""
+    if isinstance(spec, ChainSpec) and "approach" not in spec.model_fields_set:
+        raise UserError(
+            f"{key}.pack: for the ladder, write pack={spec.pack} in its place. "
+            f"To score one chain beside the ladder, add {key}.approach=NAME"
+        )
+    if not isinstance(spec, LLMSpec) or spec.prompt is not None:
+        return None
+    for name in ("definition", "examples", "context", "paraphrase"):
+        if getattr(spec, name) != LLMSpec.model_fields[name].default:
+            raise UserError(
+                f"{key}.{name} has no place on the ladder, whose prompts come from the pack. Remove it, "
+                f"or add {key}.prompt=NAME to score this judge beside the ladder."
+            )
+    keys = spec.model_dump(include=set(ChainSpec.model_fields))
+    return ChainSpec.model_validate(keys | pack_keys.model_dump(include=set(PackKeys.model_fields)))

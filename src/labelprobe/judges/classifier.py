@@ -1,30 +1,33 @@
 """Classifiers as judges: labelprobe's own models, and anyone's."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from labelprobe.corpus.cells import fold
 from labelprobe.corpus.cleaning import Cleaning
-from labelprobe.corpus.types import BINARY, Corpus
-from labelprobe.errors import UserError, listing
+from labelprobe.corpus.types import Corpus
+from labelprobe.errors import UserError
 from labelprobe.files import folder_digest
-from labelprobe.judges.base import Judge
+from labelprobe.judges.base import Item, OneTaskJudge, Scored
+from labelprobe.judges.class_map import ClassMap
 from labelprobe.judges.spec import ClassifierSpec
 from labelprobe.metrics.verdicts import Verdict
 from labelprobe.models.baselines import BASELINES, baseline_probabilities, load_baseline
-from labelprobe.models.trained import ABOUT, TrainedModel
+from labelprobe.models.trained import TrainedModel, is_own_model
 
 if TYPE_CHECKING:
     from labelprobe.models.classifier import Classifier
 
 
-class ProbabilityJudge(Judge):
+class ProbabilityJudge(OneTaskJudge):
     """Its verdict is the likeliest class of the cleaned text. It predicts each distinct text once."""
 
+    gives_probabilities = True
+    rows_at_once = 10_000
     cleaning: Cleaning | None = None
 
     def __init__(self) -> None:
@@ -35,28 +38,53 @@ class ProbabilityJudge(Judge):
         """(texts, classes) for cleaned texts, and whether each was cut short."""
 
     def verdicts(self, corpus: Corpus) -> list[Verdict]:
-        texts = corpus.rows["text"].tolist()
+        return self.judge_texts(corpus.rows["text"].tolist())
+
+    def judge_texts(self, texts: list[str]) -> list[Verdict]:
+        """A verdict on each of some texts that are not cleaned yet."""
         texts = list(map(self.cleaning.apply, texts)) if self.cleaning else texts
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            for text, row, cut in zip(new, *self.probabilities(new), strict=True):
-                self._known[text] = Verdict.likeliest(
-                    self.classes, row.tolist(), {"truncated": True} if cut else None
-                )
+            for text, row, is_cut in zip(new, *self.probabilities(new), strict=True):
+                details = {"truncated": True} if is_cut else None
+                self._known[text] = Verdict.likeliest(self.classes, row.tolist(), details)
         return [self._known[text] for text in texts]
 
-    def release(self) -> None:
+    def why_no_scores(self) -> None:
+        return None
+
+    def as_read(self, item: Item) -> Item:
+        return Item(self.cleaning.apply(item.text)) if self.cleaning else item
+
+    def score(self, items: Sequence[Item]) -> list[Scored]:
+        return list(map(Scored, *self.probabilities([item.text for item in items])))
+
+    def forget(self) -> None:
+        """Drop the verdicts that it remembers, and keep the weights."""
         self._known = {}
+
+    def release(self) -> None:
+        self.forget()
 
 
 class BaselineJudge(ProbabilityJudge):
+    """A trained SVM, or the majority class."""
+
     def __init__(self, folder: Path, about: TrainedModel) -> None:
         super().__init__()
-        self.folder, self.about, self.classes, self.cleaning = folder, about, about.classes, about.cleaning
+        self.folder = folder
+        self.about = about
+        self.classes = about.classes
+        self.cleaning = about.cleaning
+        self._model: Any = None
 
     def probabilities(self, texts: list[str]) -> tuple[np.ndarray, list[bool]]:
-        return baseline_probabilities(load_baseline(self.folder), texts, len(self.classes)), [False] * len(
-            texts
-        )
+        if self._model is None:
+            self._model = load_baseline(self.folder)
+        return baseline_probabilities(self._model, texts, len(self.classes)), [False] * len(texts)
+
+    def release(self) -> None:
+        super().release()
+        self._model = None
 
     def fingerprint(self) -> str:
         return folder_digest(self.folder)
@@ -66,37 +94,23 @@ class BaselineJudge(ProbabilityJudge):
 
 
 class TransformerJudge(ProbabilityJudge):
+    """A sequence classifier: one that labelprobe trained (`about`), or anyone's."""
+
+    spec: ClassifierSpec
+
     def __init__(self, spec: ClassifierSpec, about: TrainedModel | None, key: str) -> None:
         from labelprobe.models.classifier import load_config
 
         super().__init__()
-        self.spec, self.about, self.name = spec, about, str(Path(spec.classifier).expanduser())
+        self.spec = spec
+        self.about = about
+        self.name = str(Path(spec.classifier).expanduser())
         self.cleaning = spec.cleaning or (about.cleaning if about else None)
         self._classifier: Classifier | None = None
         self._precision = "fp32"
         config = load_config(self.name, spec.trust_remote_code)
-        outputs = [fold(config.id2label[code]) for code in range(config.num_labels)]
-        self._independent = len(outputs) == 1 or config.problem_type == "multi_label_classification"
-        targets = outputs if about and not (spec.positive or spec.map) else self._targets(outputs, key)
-        self.classes = BINARY if set(targets) <= set(BINARY) else tuple(sorted(set(targets)))
-        self._merge = np.array([[target == name for name in self.classes] for target in targets], dtype=float)
-
-    def _targets(self, outputs: list[str], key: str) -> list[str]:
-        """The class that each of the model's outputs stands for."""
-        named = [fold(name) for name in self.spec.positive or self.spec.map or ()]
-        if strays := [name for name in named if name not in outputs]:
-            raise UserError(f"{key}: {self.name} has no label {listing(strays)} (found: {listing(outputs)}).")
-        if self.spec.positive:
-            return [BINARY[name in named] for name in outputs]
-        # A sentiment model's POSITIVE is not a hate label's positive class, and LABEL_1 could be either.
-        unclear = set(outputs) & set(BINARY) or all(name.startswith("label_") for name in outputs)
-        if self._independent or (unclear and not self.spec.map):
-            raise UserError(
-                f"Which label of {self.name} is the positive class "
-                f"({listing(outputs)})? Try {key}.positive=NAME"
-            )
-        renamed = {fold(old): fold(new) for old, new in (self.spec.map or {}).items()}
-        return [renamed.get(name, name) for name in outputs]
+        self._class_map = ClassMap.of_transformer(self.name, config, spec, key, is_own=about is not None)
+        self.classes = self._class_map.classes
 
     def probabilities(self, texts: list[str]) -> tuple[np.ndarray, list[bool]]:
         from labelprobe.models.classifier import load_classifier
@@ -108,10 +122,8 @@ class TransformerJudge(ProbabilityJudge):
             self._precision = self._classifier.precision
         tokens, cut = self._classifier.encoder.encode(texts)
         logits = self._classifier.logits(tokens, self.spec.batch_size)
-        if self._independent:
-            positive = (expit(logits) * self._merge[:, 1]).max(axis=1)
-            return np.column_stack([1 - positive, positive]), cut
-        return softmax(logits, axis=1) @ self._merge, cut
+        by_output = expit(logits) if self._class_map.is_multi_label else softmax(logits, axis=1)
+        return self._class_map.apply(by_output), cut
 
     def fingerprint(self) -> str:
         from labelprobe.models.loading import revision
@@ -129,14 +141,25 @@ class TransformerJudge(ProbabilityJudge):
         self._classifier = None
 
 
-def classifier_judge(spec: ClassifierSpec, key: str) -> Judge:
+def classifier_judge(spec: ClassifierSpec, key: str) -> ProbabilityJudge:
     """A folder that labelprobe trained brings its cleaning and the keys of its training texts."""
     folder = Path(spec.classifier).expanduser()
-    if not (folder / ABOUT).exists():
+    if not is_own_model(folder):
         return TransformerJudge(spec, None, key)
+    return _own_judge(folder, spec, key)
+
+
+def trained_judge(folder: Path, key: str, batch_size: int, trust_remote_code: bool) -> ProbabilityJudge:
+    """The model of a training run."""
+    keys = {"classifier": folder, "batch_size": batch_size, "trust_remote_code": trust_remote_code}
+    return _own_judge(folder, ClassifierSpec.model_validate(keys), key)
+
+
+def _own_judge(folder: Path, spec: ClassifierSpec, key: str) -> ProbabilityJudge:
     about, keys = TrainedModel.read(folder)
     if about.kind in BASELINES and (spec.positive or spec.map or spec.cleaning):
         raise UserError(f"{key}: a baseline keeps its own classes and cleaning. Give just its run folder.")
     judge = BaselineJudge(folder, about) if about.kind in BASELINES else TransformerJudge(spec, about, key)
-    judge.trained_keys, judge.trained_sources = keys, frozenset(about.sources)
+    judge.trained_keys = keys
+    judge.trained_sources = frozenset(about.sources)
     return judge

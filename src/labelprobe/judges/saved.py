@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labelprobe.config.schema import Schema
 from labelprobe.corpus.cells import as_number
 from labelprobe.corpus.joining import Join, join, read_side_file
 from labelprobe.corpus.labels import make_labels
@@ -15,8 +16,8 @@ from labelprobe.corpus.readers.table import Table, place
 from labelprobe.corpus.storage import data_hash
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
-from labelprobe.judges.base import Judge
-from labelprobe.judges.spec import JudgeSpec, SavedSpec
+from labelprobe.judges.base import OneTaskJudge
+from labelprobe.judges.spec import SavedSpec, SavedVariant
 from labelprobe.metrics.verdicts import STATUSES, Verdict
 from labelprobe.store.run import Run
 
@@ -30,8 +31,10 @@ _DETAILS: dict[str, Callable[[str], Any]] = {
 """What a run's verdicts keep when they are used again."""
 
 
-class TableJudge(Judge):
+class TableJudge(OneTaskJudge):
     """Its verdicts stand in a table, which is joined to each corpus."""
+
+    spec: SavedSpec
 
     def __init__(self, spec: SavedSpec, key: str, table: Table) -> None:
         self.spec, self.key, self.table = spec, key, table
@@ -52,6 +55,20 @@ class TableJudge(Judge):
                     "'corpus' with each row's corpus, or join by a column 'text'."
                 )
         return Join(positions, found.unmatched)
+
+    def check_corpus(self, corpus: Corpus) -> None:
+        self.match(corpus)
+
+    def why_no_changed_texts(self, key: str) -> str | None:
+        if self.spec.text and not self.spec.id:
+            return None
+        return (
+            "is joined by id, and an id can't tell a rewrite from its original. Save a row for each text, "
+            f"original or rewritten, and join on it with {key}.text=COLUMN"
+        )
+
+    def why_no_scores(self) -> str:
+        return "is saved predictions, which can't score a text with words left out. Name the model itself."
 
     def fingerprint(self) -> str:
         return data_hash(*(self.table.cells[name] for name in self.table.cells))
@@ -79,7 +96,7 @@ def add_texts(table: Table, run: Run) -> pd.DataFrame:
     return rows
 
 
-def check_statuses(specs: Mapping[str, JudgeSpec | None]) -> None:
+def check_statuses(specs: Mapping[str, Schema | None]) -> None:
     """Refuse two sets of predictions that would share a column `status`. `specs` are by config key."""
     columns: dict[tuple[Any, ...], str] = {}
     for key, spec in specs.items():
@@ -101,8 +118,20 @@ def check_statuses(specs: Mapping[str, JudgeSpec | None]) -> None:
             )
 
 
+def other_predictions(spec: SavedSpec, saved: SavedVariant, key: str) -> SavedSpec:
+    """A saved judge's keys, turned to the predictions that `key` names."""
+    other = spec.model_copy(update=saved.model_dump(exclude_none=True))
+    if other == spec:
+        raise UserError(f"{key} names the judge's own predictions. Give another file, column or where.")
+    check_statuses({"judge": spec, key: other})
+    # The judge's probabilities belong to its own column.
+    return other.model_copy(update={"score": None})
+
+
 class SavedJudge(TableJudge):
     """A row with no prediction in the file is `undecided`."""
+
+    replaceable = frozenset({"saved"})
 
     def __init__(self, spec: SavedSpec, key: str) -> None:
         path = Path(spec.saved).expanduser()
@@ -113,11 +142,15 @@ class SavedJudge(TableJudge):
         labels = make_labels("saved", self.table.column(spec.column, f"{key}.column"), spec, key)
         self.classes, self.mapping = labels.classes, labels.describe_mapping()
         self.columns = {"label": labels.values, **self._scores()}
+        self.gives_probabilities = len(self.columns) > 1
         if has_statuses(self.table):
             self.columns["status"] = self.table.cells["status"]
         self.columns |= {
             name: self.table.cells[f"details.{name}"] for name in _DETAILS if f"details.{name}" in self.table
         }
+
+    def replace(self, **changes: Any) -> "SavedJudge":
+        return SavedJudge(other_predictions(self.spec, changes["saved"], changes["key"]), changes["key"])
 
     def _read_run(self, run: Run, spec: SavedSpec, key: str) -> Table:
         """Its main verdicts, unless `where` names a variant."""

@@ -1,11 +1,13 @@
 """How a config names a judge."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, field_validator
 
-from labelprobe.config.schema import Location, Many, Schema
+from labelprobe.config.objects import JudgeObject, PythonObject, object_title
+from labelprobe.config.schema import SHORTHAND, Location, Many, Schema
 from labelprobe.corpus.cleaning import Cleaning
 from labelprobe.corpus.spec import LabelRule
 from labelprobe.judges.chain.spec import ChainSpec
@@ -45,11 +47,49 @@ class SavedSpec(LabelRule):
     score: str | None = Field(None, description="A column with the positive class's probability.")
 
 
-_KINDS = ("pack", "llm", "classifier", "saved")
+class SavedVariant(Schema):
+    """More predictions of a saved judge, read as its own are."""
+
+    saved: Location | None = Field(None, description="The file; by default the judge's own.")
+    column: str | None = Field(None, description="The column; by default the judge's own.")
+    where: dict[str, Many[str]] | None = Field(None, description="Keep only the rows with these values.")
+
+    @classmethod
+    def expand(cls, shorthand: str) -> dict[str, Any]:
+        return {"saved": shorthand}
+
+
+class PythonSpec(Schema):
+    """A judge that is a Python object."""
+
+    python: JudgeObject = Field(
+        description="From Python: a function, a `Judge`, a pipeline, or an object with predict_proba."
+    )
+    positive: Many[str] | None = Field(None, description="Its classes that count as positive.")
+    map: dict[str, str] | None = Field(None, description="Its classes under other names.")
+    batch_size: int = Field(256, gt=0, description="The most texts that it gets in one call.")
+
+    free = frozenset({"batch_size"})
+
+    @classmethod
+    def expand(cls, shorthand: str) -> dict[str, Any]:
+        return {"python": shorthand}
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _spell_classes(cls, given: Any) -> Any:
+        """scikit-learn's classes are often numbers or booleans."""
+        items = given if isinstance(given, list | tuple) else [given]
+        return None if given is None else [str(item) for item in items]
+
+
+_KINDS = ("pack", "llm", "classifier", "saved", "python")
 
 
 def _kind(value: Any) -> str:
-    keys = value if isinstance(value, Mapping) else getattr(value, "__dict__", ())
+    keys = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+    if isinstance(value, PythonObject) or isinstance(keys.get(SHORTHAND), PythonObject):
+        return "(python)"
     return next((f"({kind})" for kind in _KINDS if kind in keys), "(run)")
 
 
@@ -58,6 +98,32 @@ JudgeSpec = Annotated[
     | Annotated[ClassifierSpec, Tag("(classifier)")]
     | Annotated[SavedSpec, Tag("(saved)")]
     | Annotated[ChainSpec, Tag("(pack)")]
-    | Annotated[LLMSpec, Tag("(llm)")],
+    | Annotated[LLMSpec, Tag("(llm)")]
+    | Annotated[PythonSpec, Tag("(python)")],
     Discriminator(_kind),
 ]
+
+
+def location(spec: JudgeSpec) -> str:
+    """The folder, file or model id that a judge stands on, or the name of its Python object."""
+    if isinstance(spec, PythonSpec):
+        return object_title(spec.python)
+    return str(
+        next(getattr(spec, key) for key in ("run", "classifier", "saved", "llm") if hasattr(spec, key))
+    )
+
+
+def title_of(spec: JudgeSpec) -> str:
+    """The name of a judge that was given none."""
+    path = Path(location(spec)).expanduser().absolute()
+    return path.stem if isinstance(spec, SavedSpec) else path.name
+
+
+def is_bare_name(spec: JudgeSpec | None, name: str) -> bool:
+    """Whether the judge was given as just this word, as in `judge=svm`."""
+    return isinstance(spec, RunSpec) and spec.run == name
+
+
+def columns_read(specs: Iterable[JudgeSpec]) -> list[str]:
+    """The columns of a corpus that some judges are shown beside its texts."""
+    return [spec.context for spec in specs if isinstance(spec, LLMSpec) and spec.context]

@@ -13,19 +13,15 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Judged, Results
 from labelprobe.metrics.scores import add_statuses, coverage, scorable
 from labelprobe.metrics.side_by_side import ALL, add_common_pair
+from labelprobe.metrics.variants import NO_SYSTEM
 from labelprobe.stats.comparisons import paired_differences, spread
 from labelprobe.stats.independent import independent_difference
 from labelprobe.stats.measures import Means, Measure, common_rows, joint_draws
+from labelprobe.store.record import ChecksInfo
 
 SENSITIVE_RANGE = 0.05
-NO_SYSTEM = "no-system"
 _NO_ANSWER = ("refused", "blocked", "unparsed", "undecided")
 Measuring = Callable[[Judged, LabelSet], Measure]
-
-
-def wording(number: int) -> str:
-    """The variant of a wording. 0 is the prompt's own."""
-    return f"paraphrase-{number}"
 
 
 @dataclass(frozen=True)
@@ -43,8 +39,9 @@ class Checked:
 
     @classmethod
     def of(cls, results: Results) -> "Checked":
-        about = results.run.info.get("checks", {})
-        samples, control = about.get("samples", ()), about.get("control")
+        about = results.run.info.get("checks", ChecksInfo(control=None, samples=[]))
+        samples = about["samples"]
+        control = about["control"]
         main = [e for e in results.judged if e.corpus.name not in samples and e.variant != NO_SYSTEM]
         wordings: dict[tuple[str | None, ...], list[Judged]] = {}
         for each in results.judged:
@@ -59,8 +56,8 @@ class Checked:
             [
                 (each, novel)
                 for each in main
-                if each.corpus.name != control
-                and (novel := found.get((control, each.judge, each.task, each.variant)))
+                if control not in (None, each.corpus.name)
+                and (novel := found.get((str(control), each.judge, each.task, each.variant)))
             ],
         )
 

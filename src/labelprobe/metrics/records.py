@@ -5,8 +5,8 @@ from math import isfinite
 from typing import Any
 
 from labelprobe.stats.intervals import ALPHA, Estimate, holm
+from labelprobe.store.lookup import KEYS
 
-KEYS = ("corpus", "rows", "labels", "against", "judge", "task", "variant", "class", "of", "slice")
 Record = dict[str, Any]
 
 

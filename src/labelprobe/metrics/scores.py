@@ -38,6 +38,8 @@ def predictions(judged: Judged, labels: LabelSet) -> Predictions:
         classes.index(POSITIVE) if labels.binary else None,
         judged.probabilities(classes),
     )
+    if design := labels.sampling_design():
+        measure = measure.of_sample(*design)
     return replace(measure, constant=judged.constant).only(*SCORES)
 
 

@@ -12,6 +12,7 @@ from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.metrics.records import Records, adjust
 from labelprobe.metrics.results import Judged, Results
 from labelprobe.metrics.scores import predictions
+from labelprobe.metrics.variants import ShiftSource
 from labelprobe.stats.bootstrap import Codes, Draws, count_groups, ratio
 from labelprobe.stats.bounds import score_bounds
 from labelprobe.stats.comparisons import seed_mean, seed_test
@@ -45,7 +46,7 @@ class Shift:
     target: Sequence[Judged]
     labels: str
     aligned: str
-    variant: str | None = None
+    variant: ShiftSource | None = None
 
     def own(self, records: Records) -> Records:
         target = self.target[0]

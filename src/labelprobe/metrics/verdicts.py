@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from labelprobe.stats.decisions import decide
+
 Status = Literal["ok", "refused", "blocked", "unparsed", "undecided", "too_long", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -28,5 +30,6 @@ class Verdict:
     def likeliest(
         cls, classes: Sequence[str], probabilities: Sequence[float], details: dict[str, Any] | None = None
     ) -> "Verdict":
+        """The verdict that some probabilities give."""
         scores = dict(zip(classes, probabilities, strict=True))
-        return cls(max(scores, key=scores.__getitem__), scores, details=details)
+        return cls(classes[int(decide(probabilities))], scores, details=details)

@@ -12,7 +12,7 @@ Tokens = np.ndarray
 
 
 @dataclass(frozen=True)
-class Encoder:
+class BatchTokenizer:
     tokenizer: Any
     max_length: int
 

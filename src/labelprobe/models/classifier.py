@@ -10,10 +10,10 @@ import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification
 
 from labelprobe.errors import UserError, listing
-from labelprobe.models.batching import Encoder, Tokens
+from labelprobe.models.batching import BatchTokenizer, Tokens
+from labelprobe.models.custom_head import load_custom_head
 from labelprobe.models.forward import over_batches
 from labelprobe.models.hardware import DTYPES, start
-from labelprobe.models.headed import load_headed
 from labelprobe.models.loading import load_tokenizer, loading, revision, token_limit
 from labelprobe.models.processes import share_out
 from labelprobe.models.trained import BASE_CONFIG, TrainedModel
@@ -26,7 +26,7 @@ _FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 @dataclass
 class Classifier:
     model: Any
-    encoder: Encoder
+    encoder: BatchTokenizer
     precision: str = "fp32"
 
     def logits(self, texts: Sequence[Tokens], batch_size: int) -> np.ndarray:
@@ -46,7 +46,7 @@ class Classifier:
         return np.asarray(self.model(**inputs).logits.float().cpu())
 
 
-def load_encoder(name: str, config: Any, max_length: int | None, trust: bool) -> Encoder:
+def load_batch_tokenizer(name: str, config: Any, max_length: int | None, trust: bool) -> BatchTokenizer:
     """The model's tokenizer, set up so that a saved copy cuts and pads as labelprobe does."""
     # A text that spells a control token, such as [SEP], is still only text.
     tokenizer = load_tokenizer(name, split_special_tokens=True, trust_remote_code=trust)
@@ -59,7 +59,7 @@ def load_encoder(name: str, config: Any, max_length: int | None, trust: bool) ->
     tokenizer.padding_side = "left" if config.model_type == "xlnet" else "right"
     if getattr(config, "pad_token_id", None) != tokenizer.pad_token_id:
         config.pad_token_id = tokenizer.pad_token_id
-    return Encoder(tokenizer, length)
+    return BatchTokenizer(tokenizer, length)
 
 
 def load_config(name: str, trust: bool) -> Any:
@@ -120,11 +120,11 @@ def _quantised(precision: str) -> dict[str, Any]:
 def load_classifier(name: str, about: TrainedModel | None, max_length: int | None, trust: bool) -> Classifier:
     """A finished classifier, on this process's device: labelprobe's own (`about`) or anyone's."""
     config = load_config(name, trust)
-    encoder = load_encoder(name, config, max_length, trust)
+    encoder = load_batch_tokenizer(name, config, max_length, trust)
     if about is not None and about.kind == "lora":
         return _load_adapter(Path(name), about, config, encoder, trust)
     if about is not None and about.kind == "headed":
-        headed, encoder = load_headed(Path(name), about, config, encoder, trust)
+        headed, encoder = load_custom_head(Path(name), about, config, encoder, trust)
         return Classifier(headed.to(start()), encoder)
     model, random = load_weights(name, config, "fp32", False, trust_remote_code=trust)
     if random:
@@ -135,7 +135,7 @@ def load_classifier(name: str, about: TrainedModel | None, max_length: int | Non
 
 
 def _load_adapter(
-    folder: Path, about: TrainedModel, config: Any, encoder: Encoder, trust: bool
+    folder: Path, about: TrainedModel, config: Any, encoder: BatchTokenizer, trust: bool
 ) -> Classifier:
     from peft import PeftModel
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from labelprobe.errors import UserError
-from labelprobe.models.batching import Encoder, Tokens
-from labelprobe.models.classifier import load_config, load_encoder
+from labelprobe.models.batching import BatchTokenizer, Tokens
+from labelprobe.models.classifier import load_batch_tokenizer, load_config
 from labelprobe.models.encoders import EncoderSpec
 from labelprobe.models.forward import over_batches
 from labelprobe.models.hardware import choose_precision, start
@@ -20,7 +20,7 @@ from labelprobe.models.processes import share_out
 @dataclass(frozen=True)
 class Embedder:
     model: Any
-    encoder: Encoder
+    encoder: BatchTokenizer
     precision: str = "fp32"
 
     def embed(self, texts: Sequence[str], batch_size: int = 64) -> np.ndarray:
@@ -51,7 +51,7 @@ def load_embedder(
 ) -> Embedder:
     """The model's body on this process's device; with `layers`, only so many of them."""
     precision, config = choose_precision(precision), load_config(name, trust)
-    encoder = load_encoder(name, config, None, trust)
+    encoder = load_batch_tokenizer(name, config, None, trust)
     if layers and layers > config.num_hidden_layers:
         raise UserError(f"{name} has {config.num_hidden_layers} layers, and so no layer {layers}.")
     config.num_hidden_layers = layers or config.num_hidden_layers

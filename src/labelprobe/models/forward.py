@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from labelprobe.errors import UserError
-from labelprobe.models.batching import Encoder, Tokens, by_length
+from labelprobe.models.batching import BatchTokenizer, Tokens, by_length
 from labelprobe.models.hardware import DTYPES, start
 from labelprobe.terminal import progress
 
@@ -16,7 +16,12 @@ Forward = Callable[[dict[str, torch.Tensor]], Any]
 
 
 def over_batches(
-    forward: Forward, encoder: Encoder, texts: Sequence[Tokens], batch_size: int, precision: str, title: str
+    forward: Forward,
+    encoder: BatchTokenizer,
+    texts: Sequence[Tokens],
+    batch_size: int,
+    precision: str,
+    title: str,
 ) -> list[np.ndarray]:
     """Each text's result, in order. A batch that does not fit in memory is halved."""
     device = start()

@@ -9,6 +9,9 @@ from labelprobe.ranks import is_main, world_size
 T = TypeVar("T")
 R = TypeVar("R")
 
+_is_alone = False
+"""True in the main process while it works and the others wait for it."""
+
 
 def _gather(work: Callable[[], Any]) -> list[Any]:
     """Every process's result. Work that fails in one process fails in all, so none is left waiting."""
@@ -29,17 +32,26 @@ def _gather(work: Callable[[], Any]) -> list[Any]:
 
 
 def on_main(work: Callable[[], R]) -> R:
-    """Do the work in the main process alone, and give every process its result."""
-    if world_size() == 1:
+    """Do the work in the main process alone, and give every process its result. Calls may be nested."""
+    if world_size() == 1 or _is_alone:
         return work()
-    result: R = _gather(lambda: work() if is_main() else None)[0]
+    result: R = _gather(lambda: _alone(work) if is_main() else None)[0]
     return result
+
+
+def _alone(work: Callable[[], R]) -> R:
+    global _is_alone
+    _is_alone = True
+    try:
+        return work()
+    finally:
+        _is_alone = False
 
 
 def share_out(items: Sequence[T], work: Callable[[Sequence[T]], Sequence[R]]) -> list[R]:
     """Map `work` over the items, each done by one process. Every process gets all results, in order."""
     count = world_size()
-    if count == 1:
+    if count == 1 or _is_alone:
         return list(work(items))
     mine = items[int(os.environ["RANK"]) :: count]
     shares = _gather(lambda: list(work(mine)) if mine else [])

@@ -15,8 +15,6 @@ from labelprobe.prompts.templates import Templates, render, variables
 
 Name = Literal["target_type", "dominance", "explicit_ref", "incites", "group_insult", "in_group"]
 NAMES: tuple[Name, ...] = get_args(Name)
-OF_THE_TARGET = ("target_type", "dominance")
-"""The criteria that follow from who is attacked, and so hold for HateCheck's spelling cases too."""
 NONE = "none"
 """The empty set of labels."""
 YES_NO = ("yes", "no")

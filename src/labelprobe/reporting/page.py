@@ -139,6 +139,8 @@ class Page:
     sections: Sequence[Section]
     sheets: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Row-level tables that only the spreadsheet holds."""
+    json_files: dict[str, Any] = field(default_factory=dict)
+    """Further results for programs to read, by file name."""
 
     def blocks(self) -> Iterator[Block]:
         for section in self.sections:

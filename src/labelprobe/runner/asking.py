@@ -1,235 +1,217 @@
-"""Asking judges about rows, and storing their verdicts."""
+"""The one loop that asks judges, stores their verdicts, retries what failed, and resumes."""
 
-from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field
+import numpy as np
 
-from labelprobe.config.schema import Location, Schema
 from labelprobe.corpus.types import Corpus
-from labelprobe.errors import UserError, listing
-from labelprobe.judges.base import Judge
-from labelprobe.judges.building import build_judges, location
-from labelprobe.judges.llm.judge import LLMJudge
-from labelprobe.judges.llm.spec import LLMSpec
-from labelprobe.judges.spec import JudgeSpec
-from labelprobe.metrics.results import fits
+from labelprobe.judges.base import Batch, Output
+from labelprobe.metrics.variants import Variant
 from labelprobe.metrics.verdicts import Verdict
-from labelprobe.models.llm.base import Plan
+from labelprobe.models.llm.base import Usage
 from labelprobe.models.llm.store import NOT_ANSWERS
-from labelprobe.models.processes import on_main
-from labelprobe.store.run import Run, RunWriter
-from labelprobe.terminal import say, show
+from labelprobe.runner.assignments import Assignment
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.record import Description
+from labelprobe.terminal import say
 
 Line = dict[str, Any]
-Asking = tuple[str, Judge, Corpus]
-"""A judge, the name that its verdicts go under, and the rows to ask it about."""
+Column = tuple[str, str, str | None, str | None]
+"""A judge's name, a corpus, a task and a variant: what has one verdict for each row."""
+
+FEWEST_TO_STORE = 5000
+"""While a judge works, its verdicts are stored once there are this many new ones, and a quarter more than
+were stored before. The file is written whole each time, and this keeps the cost of that linear."""
 
 
-class CallKeys(Schema):
-    cache: Location | None = Field(
-        None, description="The folder of stored LLM replies; by default the user's cache folder."
-    )
-    dry_run: bool = Field(
-        False, description="Print each LLM's first prompt, calls and tokens, and ask nothing."
-    )
+def ask(
+    writer: RunWriter,
+    assignments: Sequence[Assignment],
+    about: Mapping[str, Any] | None = None,
+    file: Literal["verdicts", "target"] = "verdicts",
+) -> None:
+    """Get every verdict that the run does not hold yet, or that failed or was too long.
 
-    free = frozenset({"cache", "dry_run"})
-
-    @property
-    @abstractmethod
-    def specs(self) -> list[JudgeSpec]: ...
-
-    @property
-    def inputs(self) -> list[str]:
-        """The files and folders that the judges read."""
-        return [location(spec) for spec in self.specs]
-
-    @property
-    def columns(self) -> list[str]:
-        """The corpus columns that the judges read."""
-        return [spec.context for spec in self.specs if isinstance(spec, LLMSpec) and spec.context]
-
-
-class JudgeKeys(CallKeys):
-    judge: JudgeSpec | None = Field(
-        None, description="A run folder, or a mapping with classifier, llm (and perhaps pack) or saved."
-    )
-    judges: dict[str, JudgeSpec] = Field({}, description="Several judges, by name.")
-
-    alternatives = (("judge", "judges"),)
-
-    @property
-    def specs(self) -> list[JudgeSpec]:
-        return [self.judge] if self.judge else list(self.judges.values())
-
-    def build(self, default_prompt: str = "hate") -> dict[str, Judge]:
-        if not self.specs:
-            raise UserError(
-                "Name a judge: judge=RUN, judge.classifier=MODEL, judge.llm=MODEL or judge.saved=FILE"
-            )
-        return build_judges(self.judge, self.judges, self.cache, default_prompt)
-
-
-def fingerprints(judges: Mapping[str, Judge]) -> dict[str, str]:
-    """For `open_run`."""
-    return {f"judge {name}": judge.fingerprint() for name, judge in judges.items()}
-
-
-def was_trained_on(judges: Iterable[Judge], corpus: Corpus) -> bool:
-    return any(corpus.source in judge.trained_sources for judge in judges)
-
-
-def default_rows(judges: Iterable[Judge], corpus: Corpus) -> str:
-    return "test" if corpus.labels and was_trained_on(judges, corpus) else "all"
-
-
-def check_classes(name: str, classes: Sequence[str], corpus: Corpus) -> None:
-    """A labelled corpus must have a label set that the judge can be scored under."""
-    if corpus.labels and not any(fits(classes, labels) for labels in corpus.labels.values()):
-        labels = corpus.label_set()
-        raise UserError(
-            f"{name} has the classes {listing(classes)}, but the label set {labels.name} of "
-            f"{corpus.file or corpus.name} has {listing(labels.classes)}. Line them up with `positive` or "
-            f"`map` on either, such as labels.{labels.name}.positive=VALUE in the corpus's settings."
-        )
-
-
-def print_plans(judges: Mapping[str, Judge], corpora: Sequence[Corpus]) -> None:
-    for name, judge in judges.items():
-        for corpus in corpora:
-            print_plan(name, corpus, judge.plan(corpus))
-
-
-def print_plan(name: str, corpus: Corpus, plan: Plan | None) -> None:
-    if plan is None:
-        show(f"{name} on {corpus.name}: {len(corpus):,} rows, no LLM calls.")
-        return
-    tokens = f"{'about ' * plan.estimated}{plan.tokens:,} prompt tokens to send"
-    lost = f" {plan.truncated:,} texts would be cut short and {plan.too_long:,} can't fit." * bool(
-        plan.truncated or plan.too_long
-    )
-    show(
-        f"{name} on {corpus.name}: {plan.calls:,} calls, of which {plan.stored:,} are stored; {tokens}.{lost}"
-    )
-    show(f"First prompt:\n{plan.prompt}\n")
+    Writes `verdicts.jsonl`, and each name's description, with `about`, into `run.json`. A labelled row that
+    a judge was trained on gets no verdict from it. `cues` keeps the verdicts that it explains in `target`.
+    """
+    stored = _StoredVerdicts(writer, assignments, file)
+    by_name: dict[str, list[Assignment]] = {}
+    for assignment in assignments:
+        by_name.setdefault(assignment.name, []).append(assignment)
+    for own in by_name.values():
+        totals: dict[Hashable, Usage] = {}
+        for assignment in own:
+            assignment.judge.share_usage(totals)
+    for first, *_ in list(by_name.values())[1:]:
+        if stored.missing(first).any():
+            _try_server(first)
+    for name, own in by_name.items():
+        was_asked = [_ask_missing(stored, assignment) for assignment in own]
+        if any(was_asked) or name not in stored.descriptions:
+            stored.descriptions[name] = _description(own) | dict(about or {})
+            stored.save()
+        for assignment in own:
+            assignment.judge.release()
+    stored.save()
 
 
 def verdict_line(
-    corpus: str, row: str, name: str, verdict: Verdict, task: str | None = None, variant: str | None = None
+    corpus: str,
+    row: str,
+    name: str,
+    verdict: Verdict,
+    task: str | None = None,
+    variant: Variant | None = None,
 ) -> Line:
-    line = {
+    """A verdict as `verdicts.jsonl` has it."""
+    line: Line = {
         "corpus": corpus,
         "id": row,
         "judge": name,
         "task": task,
         "variant": variant,
         "label": verdict.label,
+        "status": verdict.status,
     }
-    line |= {"status": verdict.status}
-    return line | {
-        key: value for key in ("scores", "reply", "details") if (value := getattr(verdict, key)) is not None
-    }
+    known = {"scores": verdict.scores, "reply": verdict.reply, "details": verdict.details}
+    return line | {key: value for key, value in known.items() if value is not None}
 
 
-def stored_verdicts(run: Run) -> dict[tuple[Any, ...], list[Line]]:
-    """By judge, corpus, task and variant."""
-    found: dict[tuple[Any, ...], list[Line]] = {}
-    for line in run.lines("verdicts"):
-        found.setdefault((line["judge"], line["corpus"], line["task"], line["variant"]), []).append(line)
-    return found
+class _StoredVerdicts:
+    """The verdicts of a run, by column and id, and those of them that its assignments want."""
 
-
-def ask_judges(
-    writer: RunWriter,
-    judges: Mapping[str, Judge],
-    corpora: Sequence[Corpus],
-    about: Mapping[str, Any] | None = None,
-) -> None:
-    """Ask every judge about every corpus."""
-    ask(writer, [(name, judge, corpus) for name, judge in judges.items() for corpus in corpora], about)
-
-
-def ask(writer: RunWriter, askings: Sequence[Asking], about: Mapping[str, Any] | None = None) -> None:
-    """Write `verdicts.jsonl`, and each name's description, with `about`, into `run.json`.
-
-    Judges may share a name if their tasks or variants differ; the first describes them all, but for the
-    variants that come from another model or file. A labelled row that a judge was trained on gets no verdict
-    from it. Verdicts that the folder holds already are kept, unless some of them failed or were too long.
-    """
-    kept, described = on_main(
-        lambda: (stored_verdicts(Run(writer.path)), dict(writer.info.get("judges", {})))
-    )
-    wanted = [(name, corpus.name, judge.task, judge.variant) for name, judge, corpus in askings]
-    names = list(dict.fromkeys(name for name, _, _ in askings))
-
-    def store() -> None:
-        writer.update(judges={name: described[name] for name in names if name in described})
-        writer.write_lines("verdicts", (line for key in wanted for line in kept.get(key, ())))
-
-    _share_usage(askings)
-    for name in names[1:]:
-        _try_server(*next((judge, corpus) for each, judge, corpus in askings if each == name))
-    for name in names:
-        own = [(judge, corpus) for each, judge, corpus in askings if each == name]
-        asked = [_ask_missing(kept, name, judge, corpus) for judge, corpus in own]
-        if any(asked) or name not in described:
-            described[name] = _description([judge for judge, _ in own]) | dict(about or {})
-            on_main(store)
-        for judge, _ in own:
-            judge.release()
-    on_main(store)
-
-
-def _share_usage(askings: Sequence[Asking]) -> None:
-    """The run records one total of calls and tokens for each name and model."""
-    first: dict[tuple[Any, ...], LLMJudge] = {}
-    for name, judge, _ in askings:
-        if isinstance(judge, LLMJudge):
-            model = (name, id(judge.llm), judge.spec.scoring, judge.spec.calibration)
-            judge.usage = first.setdefault(model, judge).usage
-
-
-def _description(judges: Sequence[Judge]) -> dict[str, Any]:
-    first, *others = judges
-    facts = first.describe()
-    variants = {each.variant: own for each in others if each.variant and (own := each.describe()) != facts}
-    extras = {"arm": first.arm, "variants": variants}
-    return {"classes": first.classes, **facts, **{key: value for key, value in extras.items() if value}}
-
-
-def _try_server(judge: Judge, corpus: Corpus) -> None:
-    """Ask a served judge about one row now, lest its bad key show only when the others have been paid for."""
-    row = corpus.take(corpus.rows.index == len(corpus) - 1)
-    if judge.served and (plan := judge.plan(row)) and plan.stored < plan.calls:
-        judge.verdicts(row)
-
-
-def _ask_missing(kept: dict[tuple[Any, ...], list[Line]], name: str, judge: Judge, corpus: Corpus) -> bool:
-    """Returns whether the judge had to be asked."""
-    unseen = corpus.take(~corpus.rows["key"].isin(judge.trained_keys)) if corpus.labels else corpus
-    ids, key = unseen.rows["id"].tolist(), (name, corpus.name, judge.task, judge.variant)
-    if [line["id"] for line in kept.get(key, ()) if line["status"] not in NOT_ANSWERS] == ids:
-        return False
-    seen, title = len(corpus) - len(unseen), " / ".join(filter(None, (name, judge.task, judge.variant)))
-    say(
-        f"{title} judges {len(unseen):,} rows of {corpus.name}"
-        + f"; {seen:,} that it was trained on are left out" * bool(seen)
-    )
-    verdicts = judge.verdicts(unseen) if ids else []
-    kept[key] = [
-        verdict_line(
-            corpus.name, row, name, _marked(each, text in judge.trained_keys), judge.task, judge.variant
+    def __init__(self, writer: RunWriter, assignments: Sequence[Assignment], file: str) -> None:
+        self._writer = writer
+        self._file = file
+        self._names = list(dict.fromkeys(assignment.name for assignment in assignments))
+        self._wanted = {
+            _column(assignment, output): assignment.corpus.rows["id"][
+                _rows_to_judge(assignment, output)
+            ].tolist()
+            for assignment in assignments
+            for output in assignment.judge.outputs
+        }
+        self._lines: dict[Column, dict[str, Line]] = {column: {} for column in self._wanted}
+        lines = writer.lines(file)
+        for line in lines:
+            column = (line["judge"], line["corpus"], line["task"], line["variant"])
+            self._lines.setdefault(column, {})[line["id"]] = line
+        self._saved = len(lines)
+        self._unsaved = 0
+        self._is_current = False
+        described = (
+            writer.info.get("judges", {}) if file == "verdicts" else writer.info.get("target_judges", {})
         )
-        for row, text, each in zip(ids, unseen.rows["key"].tolist(), verdicts, strict=True)
-    ]
+        self.descriptions: dict[str, Description] = dict(described)
+
+    def missing(self, assignment: Assignment) -> np.ndarray:
+        """The mask of the assignment's rows that lack an answer in any of its columns."""
+        ids: set[str] = set()
+        for output in assignment.judge.outputs:
+            column = _column(assignment, output)
+            lines = self._lines[column]
+            ids.update(
+                row for row in self._wanted[column] if row not in lines or lines[row]["status"] in NOT_ANSWERS
+            )
+        return np.asarray(assignment.corpus.rows["id"].isin(ids))
+
+    def add(self, assignment: Assignment, batch: Batch) -> None:
+        if self._unsaved >= max(FEWEST_TO_STORE, self._saved // 4):
+            self.save()
+        name, corpus, task, _ = column = _column(assignment, batch.output)
+        variant = batch.output.variant or assignment.variant
+        for row, verdict in zip(batch.ids, batch.verdicts, strict=True):
+            self._lines[column][row] = verdict_line(corpus, row, name, verdict, task, variant)
+        self._unsaved += len(batch.ids)
+        self._is_current = False
+
+    def save(self) -> None:
+        described = {name: self.descriptions[name] for name in self._names if name in self.descriptions}
+        if self._file == "verdicts":
+            self._writer.update(judges=described)
+        else:
+            self._writer.update(target_judges=described)
+        if not self._is_current:
+            self._writer.write_lines(self._file, self._wanted_lines())
+        self._saved += self._unsaved
+        self._unsaved = 0
+        self._is_current = True
+
+    def _wanted_lines(self) -> Iterator[Line]:
+        for column, ids in self._wanted.items():
+            lines = self._lines[column]
+            yield from (lines[row] for row in ids if row in lines)
+
+
+def _column(assignment: Assignment, output: Output) -> Column:
+    return assignment.name, assignment.corpus.name, output.task, output.variant or assignment.variant
+
+
+def _trained_on(assignment: Assignment) -> np.ndarray:
+    return np.asarray(assignment.corpus.rows["key"].isin(assignment.judge.trained_keys))
+
+
+def _left_out(assignment: Assignment) -> np.ndarray:
+    """A judge would only repeat the labels of its training texts."""
+    return np.asarray(_trained_on(assignment) & bool(assignment.corpus.labels))
+
+
+def _rows_to_judge(assignment: Assignment, output: Output) -> np.ndarray:
+    return np.asarray(assignment.judge.rows_for(output, assignment.corpus) & ~_left_out(assignment))
+
+
+def _ask_missing(stored: _StoredVerdicts, assignment: Assignment) -> bool:
+    """Returns whether the judge had to be asked."""
+    judge = assignment.judge
+    missing = stored.missing(assignment)
+    if not missing.any():
+        return False
+    left_out = _left_out(assignment)
+    rows = assignment.corpus.take(missing if judge.rows_at_once else ~left_out)
+    _announce(assignment, rows, int(left_out.sum()))
+    trained_on = set(assignment.corpus.rows["id"][_trained_on(assignment)])
+    for batch in judge.stream(rows):
+        verdicts = [
+            _marked_as_trained_on(verdict) if row in trained_on else verdict
+            for row, verdict in zip(batch.ids, batch.verdicts, strict=True)
+        ]
+        stored.add(assignment, batch._replace(verdicts=verdicts))
     return True
 
 
-def _marked(verdict: Verdict, trained_on: bool) -> Verdict:
+def _announce(assignment: Assignment, rows: Corpus, left_out: int) -> None:
+    first, *others = assignment.judge.outputs
+    message = f"{assignment.title(None if others else first.task)} judges {len(rows):,} rows of {rows.name}"
+    if left_out:
+        message += f"; {left_out:,} that it was trained on are left out"
+    say(message)
+
+
+def _marked_as_trained_on(verdict: Verdict) -> Verdict:
     """An unlabelled row that was trained on is predicted too, but must not be scored if labels come later."""
-    return (
-        replace(verdict, details={**(verdict.details or {}), "trained_on": True}) if trained_on else verdict
-    )
+    return replace(verdict, details={**(verdict.details or {}), "trained_on": True})
+
+
+def _try_server(assignment: Assignment) -> None:
+    """Ask a served judge about one row now, lest its bad key show only when the others have been paid for."""
+    if assignment.judge.served:
+        corpus = assignment.corpus
+        row = corpus.take(corpus.rows.index == len(corpus) - 1)
+        if any(plan and plan.stored < plan.calls for plan in assignment.judge.plans(row).values()):
+            next(assignment.judge.stream(row))
+
+
+def _description(assignments: Sequence[Assignment]) -> Description:
+    """The first judge describes them all, but for the variants that come from another model or file."""
+    first = assignments[0].judge
+    facts = first.describe()
+    description = {"classes": first.classes, **facts}
+    if first.arm:
+        description["arm"] = first.arm
+    variants = {each.variant: each.judge.describe() for each in assignments[1:] if each.variant}
+    if differing := {variant: own for variant, own in variants.items() if own != facts}:
+        description["variants"] = differing
+    return description

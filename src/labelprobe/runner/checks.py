@@ -1,43 +1,29 @@
 """The paraphrase check and the contamination control, which `evaluate` and `criteria` share."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from glob import escape
 from typing import Annotated, Any
 
 from pydantic import Discriminator, Field, Tag
 
-from labelprobe.config.schema import Location, Many, Schema
+from labelprobe.config.schema import Many
 from labelprobe.corpus.suites import FUNCTIONALITY, even_sample, suite_slices
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
-from labelprobe.judges.building import title_of
-from labelprobe.judges.llm.spec import LLMSpec
-from labelprobe.judges.saved import TableJudge, check_statuses
-from labelprobe.judges.spec import JudgeSpec, SavedSpec
-from labelprobe.metrics.checks import NO_SYSTEM, wording
-from labelprobe.runner.asking import Asking, JudgeKeys, ask, print_plans
+from labelprobe.judges.base import Judge
+from labelprobe.judges.saved import check_statuses
+from labelprobe.judges.spec import SavedVariant
+from labelprobe.metrics.variants import NO_SYSTEM, check_wording
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import Assignment
 from labelprobe.runner.control import ControlKeys
+from labelprobe.runner.judge_keys import JudgeKeys
 from labelprobe.runner.rows import Selection, choose, store_rows
-from labelprobe.runner.running import note
-from labelprobe.store.run import RunWriter
+from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say
 
-Asker = Callable[[str, LLMSpec | SavedSpec, str, Corpus], list[Asking]]
-"""From a judge's name, its settings, their config key and a corpus to what must be asked."""
 _SAMPLE = " (paraphrase sample)"
-
-
-class SavedVariant(Schema):
-    """More predictions of a saved judge, read as its own are."""
-
-    saved: Location | None = Field(None, description="The file; by default the judge's own.")
-    column: str | None = Field(None, description="The column; by default the judge's own.")
-    where: dict[str, Many[str]] | None = Field(None, description="Keep only the rows with these values.")
-
-    @classmethod
-    def expand(cls, shorthand: str) -> dict[str, Any]:
-        return {"saved": shorthand}
 
 
 def _is_switch(value: Any) -> str:
@@ -51,6 +37,8 @@ SwitchOrFiles = Annotated[_Switch | Annotated[Many[SavedVariant], Tag("(saved)")
 
 
 class CheckKeys(ControlKeys, JudgeKeys):
+    """The keys of a command that has these checks."""
+
     paraphrases: SwitchOrFiles = Field(
         False,
         description="true asks each LLM under every wording of its prompt, and gives each score's range. "
@@ -61,40 +49,21 @@ class CheckKeys(ControlKeys, JudgeKeys):
     @property
     def inputs(self) -> list[str]:
         values = [item for _, value in self for item in (value if isinstance(value, tuple) else [value])]
-        return [*super().inputs, *(v.saved for v in values if isinstance(v, SavedVariant) and v.saved)]
-
-    def named_specs(self) -> dict[str, JudgeSpec]:
-        if not self.specs:
-            raise UserError("Name a judge: judge.llm=MODEL or judge.saved=FILE")
-        return {title_of(self.judge): self.judge} if self.judge else dict(self.judges)
-
-    def key_of(self, name: str) -> str:
-        return "judge" if self.judge else f"judges.{name}"
+        variants = [value for value in values if isinstance(value, SavedVariant)]
+        return [*super().inputs, *(variant.saved for variant in variants if variant.saved)]
 
     def slices_of(self, corpus: Corpus, by: Sequence[str] | None, default: bool) -> tuple[str, ...]:
         """`by`, or by `default` a suite's own slices. A control is matched on those, so it adds them."""
         wanted = self.control or (default and by is None)
         return tuple(dict.fromkeys((*(by or ()), *(suite_slices(corpus) if wanted else ()))))
 
-    def saved_variant(self, variant: SavedVariant, key: str) -> SavedSpec:
-        """The settings of the one saved judge, turned to other predictions."""
-        saved = [spec for spec in self.specs if isinstance(spec, SavedSpec)]
-        if len(saved) != 1:
-            raise UserError(f"{key} names predictions of a saved judge, so it needs one, not {len(saved)}.")
-        spec = saved[0].model_copy(update=variant.model_dump(exclude_none=True))
-        if spec == saved[0]:
-            raise UserError(f"{key} names the judge's own predictions. Give another file, column or where.")
-        check_statuses({"judge": saved[0], key: spec})
-        # The judge's probabilities belong to its own column.
-        return spec.model_copy(update={"score": None})
-
 
 @dataclass
 class Work:
-    """All that a run stores and asks."""
+    """All that a run with checks stores and asks."""
 
     selections: list[Selection]
-    askings: list[Asking]
+    assignments: list[Assignment] = field(default_factory=list)
     control: str | None = None
     samples: list[str] = field(default_factory=list)
 
@@ -102,43 +71,26 @@ class Work:
     def slices(self) -> list[str]:
         return list(dict.fromkeys(name for selection in self.selections for name in selection.by))
 
-    def fingerprints(self) -> dict[str, str]:
-        """For `open_run`."""
-        return {f"judge {_title(each)}": each[1].fingerprint() for each in self.askings}
-
-    def print_plans(self) -> None:
-        shown = set()
-        for each in self.askings:
-            _, judge, corpus = each
-            # The judges of one form share its calls.
-            if (calls := (id(getattr(judge, "outcomes", judge)), corpus.name)) not in shown:
-                shown.add(calls)
-                print_plans({_title(each): judge}, [corpus])
-
     def check_ids(self, corpora: Sequence[Corpus]) -> None:
-        """Match each saved file to all of its corpora, whole: `limit` may hide that their ids collide."""
+        """Show each judge all of its corpora, whole: `limit` may hide that their ids collide."""
         whole = {corpus.name: corpus for corpus in corpora}
-        first: dict[tuple[str, str | None], TableJudge] = {}
-        for _, judge, part in self.askings:
-            if isinstance(judge, TableJudge) and len(whole) > 1:
-                corpus = whole.get(part.name) or whole[part.name.removesuffix(_SAMPLE)]
-                first.setdefault((judge.key, judge.task), judge).match(corpus)
+        if len(whole) > 1:
+            for assignment in self.assignments:
+                name = assignment.corpus.name
+                assignment.judge.check_corpus(whole[name if name in whole else name.removesuffix(_SAMPLE)])
 
     def do(self, writer: RunWriter, about: Mapping[str, Any] | None = None) -> None:
         store_rows(writer, self.selections)
-        note(writer, checks={"control": self.control, "samples": self.samples})
-        ask(writer, self.askings, about)
+        writer.update(checks={"control": self.control, "samples": self.samples})
+        ask(writer, self.assignments, about)
 
 
-def _title(asking: Asking) -> str:
-    return " / ".join(filter(None, (asking[0], asking[1].task, asking[1].variant)))
-
-
-def as_variant(askings: Iterable[Asking], variant: str) -> list[Asking]:
-    askings = list(askings)
-    for _, judge, _ in askings:
-        judge.variant = variant
-    return askings
+def with_other_predictions(judges: Mapping[str, Judge], saved: SavedVariant, key: str) -> dict[str, Judge]:
+    """The one saved judge, by its name, turned to the predictions that `key` names."""
+    able = {name: judge for name, judge in judges.items() if judge.can_replace("saved")}
+    if len(able) != 1:
+        raise UserError(f"{key} names predictions of a saved judge, so it needs one, not {len(able)}.")
+    return {name: judge.replace(saved=saved, key=key) for name, judge in able.items()}
 
 
 def pool_of(corpus: Corpus, chosen: Selection) -> Selection:
@@ -149,46 +101,43 @@ def pool_of(corpus: Corpus, chosen: Selection) -> Selection:
 
 
 def add_paraphrases(
-    work: Work,
-    settings: CheckKeys,
-    specs: Mapping[str, JudgeSpec],
-    pools: Sequence[Selection],
-    count: Callable[[str], int],
-    asker: Asker,
+    work: Work, settings: CheckKeys, judges: Mapping[str, Judge], pools: Sequence[Selection]
 ) -> None:
-    """Add a sample of each pool, to be asked about under every wording. `count` gives an LLM's wordings."""
-    versions = _wordings(settings, specs, count)
+    """Add a sample of each pool, to be asked about under every wording."""
+    wordings = _wordings(settings, judges)
+    saved = [judge for own in wordings.values() for judge in own if judge.can_replace("saved")]
     for pool in pools:
         if not pool.corpus.labels:
             raise UserError(f"paraphrases compares scores, and {pool.corpus.name} has no labels to score by.")
         rows = pool.corpus
         # Predictions that were saved for a subset leave only that subset to sample from.
-        for name, key, _, spec in versions:
-            if isinstance(spec, SavedSpec):
-                rows = _answered(asker(name, spec, key, rows), rows)
+        for judge in saved:
+            rows = _answered(judge, rows)
         if FUNCTIONALITY in rows.columns:
             rows = even_sample(rows, settings.paraphrase_rows)
         sampled = replace(rows, name=rows.name + _SAMPLE)
         work.selections.append(replace(pool, corpus=sampled))
         work.samples.append(sampled.name)
-        for name, key, number, spec in versions:
-            work.askings += as_variant(asker(name, spec, key, sampled), wording(number))
+        for name, own in wordings.items():
+            work.assignments += [
+                Assignment(name, judge, sampled, check_wording(i)) for i, judge in enumerate(own)
+            ]
 
 
-def _wordings(
-    settings: CheckKeys, specs: Mapping[str, JudgeSpec], count: Callable[[str], int]
-) -> list[tuple[str, str, int, LLMSpec | SavedSpec]]:
+def _wordings(settings: CheckKeys, judges: Mapping[str, Judge]) -> dict[str, list[Judge]]:
+    """By name, the judge under each of its wordings."""
     files = settings.paraphrases if isinstance(settings.paraphrases, tuple) else ()
-    others = {f"paraphrases.{i}": file for i, file in enumerate(files)}
-    saved = {key: settings.saved_variant(file, key) for key, file in others.items()}
-    check_statuses(saved)
-    found: list[tuple[str, str, int, LLMSpec | SavedSpec]] = []
-    for name, spec in specs.items():
-        own = settings.key_of(name)
-        if isinstance(spec, SavedSpec) and saved:
-            found += [(name, key, i, each) for i, (key, each) in enumerate({own: spec, **saved}.items())]
-        elif isinstance(spec, LLMSpec) and count(name) > 1:
-            found += [(name, own, i, spec.model_copy(update={"paraphrase": i})) for i in range(count(name))]
+    others = {}
+    for number, file in enumerate(files):
+        key = f"paraphrases.{number}"
+        (others[key],) = with_other_predictions(judges, file, key).values()
+    check_statuses({key: judge.spec for key, judge in others.items()})
+    found = {}
+    for name, judge in judges.items():
+        if others and judge.can_replace("saved"):
+            found[name] = [judge, *others.values()]
+        elif judge.wordings > 1:
+            found[name] = [judge.replace(paraphrase=number) for number in range(judge.wordings)]
         else:
             say(f"The paraphrase check leaves out {name}, which has no prompt with paraphrases.")
     if not found:
@@ -199,11 +148,11 @@ def _wordings(
     return found
 
 
-def _answered(askings: Sequence[Asking], corpus: Corpus) -> Corpus:
+def _answered(judge: Judge, corpus: Corpus) -> Corpus:
     ids = {
         row
-        for _, judge, rows in askings
-        for row, verdict in zip(rows.rows["id"], judge.verdicts(rows), strict=True)
+        for batch in judge.stream(corpus)
+        for row, verdict in zip(batch.ids, batch.verdicts, strict=True)
         if verdict.status != "undecided"
     }
     if not ids:
@@ -211,26 +160,28 @@ def _answered(askings: Sequence[Asking], corpus: Corpus) -> Corpus:
     return corpus.take(corpus.rows["id"].isin(ids))
 
 
-def add_without_system(
-    work: Work, settings: CheckKeys, specs: Mapping[str, JudgeSpec], wanted: bool | SavedVariant, asker: Asker
-) -> None:
+def add_without_system(work: Work, judges: Mapping[str, Judge], wanted: bool | SavedVariant) -> None:
     """Ask again whatever is asked so far, without the system prompt."""
-    saved = settings.saved_variant(wanted, "without_system") if isinstance(wanted, SavedVariant) else None
-    added: list[Asking] = []
-    for name, judge, corpus in work.askings:
-        spec = specs.get(name)
-        if isinstance(spec, SavedSpec) and saved:
-            added += asker(name, saved, "without_system", corpus)
-        elif isinstance(spec, LLMSpec):
-            (bare,) = asker(name, spec.model_copy(update={"system": False}), settings.key_of(name), corpus)
-            row = corpus.take(corpus.rows.index == 0)
-            if getattr(judge.plan(row), "prompt", None) != getattr(bare[1].plan(row), "prompt", None):
-                added.append(bare)
-            else:
+    bare = (
+        with_other_predictions(judges, wanted, "without_system") if isinstance(wanted, SavedVariant) else {}
+    )
+    corpus = work.selections[0].corpus
+    row = corpus.take(corpus.rows.index == 0)
+    for name, judge in judges.items():
+        if judge.can_replace("system"):
+            without = judge.replace(system=False)
+            if _prompts(without, row) == _prompts(judge, row):
                 say(f"{name} is sent no system prompt, so it is not asked again without one.")
-    if not added:
+            else:
+                bare[name] = without
+    if not bare:
         raise UserError(
             "without_system needs a chat model that is sent a system prompt. For a saved judge, name the "
             "predictions made without it: without_system=FILE"
         )
-    work.askings += as_variant(added, NO_SYSTEM)
+    asked = [assignment for assignment in work.assignments if assignment.name in bare]
+    work.assignments += [replace(each, judge=bare[each.name], variant=NO_SYSTEM) for each in asked]
+
+
+def _prompts(judge: Judge, corpus: Corpus) -> list[str]:
+    return [plan.prompt for plan in judge.plans(corpus).values() if plan]

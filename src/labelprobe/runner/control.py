@@ -8,6 +8,7 @@ from pydantic import Field
 from labelprobe.config.schema import Schema, validate
 from labelprobe.corpus.catalog import catalog
 from labelprobe.corpus.readers import read_table
+from labelprobe.corpus.readers.objects import given_tables
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
@@ -26,11 +27,15 @@ class ControlKeys(Schema):
 
 def in_suite_schema(spec: CorpusSpec, key: str) -> CorpusSpec:
     """A file with the suites' columns needs no keys to name them."""
-    if spec.text or len(spec.files) != 1:
+    if spec.text or not (spec.data or len(spec.files) == 1):
         return spec
     suite = validate(CorpusSpec, {"name": "extended-hatecheck", **catalog()["extended-hatecheck"].spec})
     try:
-        table = read_table(spec.files[0][1], {str(suite.text): f"{key}.text"}, spec, key)
+        if spec.data:
+            _, table = given_tables(spec.data, key)[0]
+            table.column(str(suite.text), f"{key}.text")
+        else:
+            table = read_table(spec.files[0][1], {str(suite.text): f"{key}.text"}, spec, key)
     except UserError:
         return spec  # Loading it as an ordinary corpus says what is wrong, if anything is.
     keys = {part: getattr(suite, part) for part in ("text", "id", "group") if not getattr(spec, part)}

@@ -22,7 +22,7 @@ from labelprobe.corpus.storage import (
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.models.processes import on_main
-from labelprobe.store.run import RunWriter
+from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say
 
 MAX_SLICES = 500
@@ -169,16 +169,15 @@ def hashes(corpora: Iterable[Corpus], columns: Sequence[str] = ()) -> dict[str, 
 
 
 def store_rows(writer: RunWriter, selections: Sequence[Selection]) -> None:
-    def work() -> None:
-        corpora = [selection.stored for selection in selections]
-        writer.write_lines("rows", (row for corpus in corpora for row in stored_rows(corpus)))
-        about = {
-            corpus.name: {**describe(corpus), "rows": selection.rows, "available": selection.available}
+    """Write `rows.jsonl`, and a description of each corpus into `run.json`."""
+    corpora = [selection.stored for selection in selections]
+    writer.write_lines("rows", (row for corpus in corpora for row in stored_rows(corpus)))
+    writer.update(
+        corpora={
+            corpus.name: describe(corpus, selection.rows, selection.available)
             for corpus, selection in zip(corpora, selections, strict=True)
         }
-        writer.update(corpora=about)
-
-    on_main(work)
+    )
 
 
 def without_own_labels(spec: CorpusSpec, out: Path) -> CorpusSpec:

@@ -1,162 +1,218 @@
-"""What every command does around its own work: claim the folder, resume or refuse, store, publish."""
+"""What every command does around its own work: begin, resume or refuse, and at the end publish."""
 
-import errno
+import platform
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+import yaml
 from pydantic import Field
 
 from labelprobe.config.changes import changes
+from labelprobe.config.objects import has_python_judge
 from labelprobe.config.schema import Location, Schema, decisive, resolved, validate
+from labelprobe.config.yamltext import read_yaml
 from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
-from labelprobe.models.processes import on_main
 from labelprobe.reporting.page import Page
-from labelprobe.reporting.publish import print_headline, publish
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.reporting.publish import findings_of, print_findings, publish
+from labelprobe.runner.writer import RunWriter, holding
+from labelprobe.store.folder import RunFolder
+from labelprobe.store.ownership import own_files
+from labelprobe.store.record import FORMAT_VERSION
+from labelprobe.store.run import Run, damage_error
 
 Presenter = Callable[[Results, Records], Page]
 """Adds a run's figures to the records, from its stored rows alone, and lays out its report."""
 
 DEFAULTS = 2
 """Which defaults a run was begun under. The first cleaned training texts otherwise, and were not noted."""
-
-_UNWRITABLE = (
-    errno.ENOSPC,
-    errno.EDQUOT,
-    errno.EROFS,
-    errno.EACCES,
-    errno.EPERM,
-    errno.ENOTDIR,
-    errno.EEXIST,
-    errno.EFBIG,
-)
+CONFIG = "config.yaml"
+_PACKAGES = ("labelprobe", "torch", "transformers", "accelerate", "peft", "datasets", "scikit-learn", "numpy")
 
 
 class RunConfig(Schema):
+    """The keys of every command that makes a run."""
+
     out: Location | None = Field(None, description="The run's folder; by default a new one in checkpoints/.")
     overwrite: bool = Field(False, description="Replace the run in `out` in place of resuming it.")
 
     free = frozenset({"out", "overwrite"})
 
+    def keys_hash(self) -> str:
+        """A hash of the keys that decide the result. A command keeps it in every release."""
+        return digest(decisive(self, for_hash=True))
+
     def folder(self, command: str) -> Path:
-        return Path(
-            self.out or f"checkpoints/{command}-{digest(decisive(self, for_hash=True))[:8]}"
-        ).expanduser()
+        if self.out:
+            return Path(self.out).expanduser()
+        name = f"checkpoints/{command}-{self.keys_hash()[:8]}"
+        if not has_python_judge(self):
+            return Path(name)
+        # Two objects may have one description, and the first one's run must stay.
+        return next(path for number in count(1) if not (path := Path(f"{name}-{number}")).exists())
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """What a command is about to do, to be compared with the run that its folder may hold."""
+
+    command: str
+    config: RunConfig
+    data: Mapping[str, str]
+    """A hash of each input, by a name that is fit for a message."""
+    inputs: Sequence[str] = ()
+    """Paths that the run reads, besides those of corpora and label sets."""
+    growing: Sequence[str] = ()
+    """Keys whose lists and mappings may gain items on resuming."""
+    ignored: Sequence[str] = ()
+    """Keys that may differ on resuming."""
 
 
 @contextmanager
-def holding(out: Path, command: str) -> Iterator[RunWriter]:
-    """Lock a run folder. Only the main process may use the writer."""
-    writer = RunWriter(out, command)
-    try:
-        on_main(writer.claim)
-        yield writer
-    except OSError as error:
-        if error.errno not in _UNWRITABLE:
-            raise
-        raise UserError(
-            f"Can't write {error.filename or out}: {error.strerror}. Mend "
-            "that and run the same command again."
-        ) from None
-    finally:
-        writer.release()
-
-
-@contextmanager
-def open_run(
-    command: str,
-    config: RunConfig,
-    data: Mapping[str, str],
-    growing: Sequence[str] = (),
-    ignored: Sequence[str] = (),
-    inputs: Sequence[str] = (),
-) -> Iterator[RunWriter]:
-    """Begin or resume a run.
-
-    `data` holds a hash of each input, by a name fit for a message. The keys in `growing` may gain items
-    on resuming, and those in `ignored` may differ. `inputs` are paths that the run reads.
-    """
-    out = config.folder(command)
-
-    def begin(writer: RunWriter) -> None:
-        if writer.info and (config.overwrite or writer.info["status"] == "clearing"):
-            for path in (*inputs, *_paths(resolved(config))):
-                if writer.would_clear(Path(path)):
-                    raise UserError(
-                        f"overwrite=true would remove {path}, which this run reads. Choose another: out=DIR"
-                    )
-            writer.clear()
-        elif writer.info and (differences := _differences(writer, config, data, growing, ignored)):
-            if writer.holds_work():
-                raise UserError(
-                    f"{out} holds a different run: {'; '.join(differences[:4])}. Choose another "
-                    "folder with out=DIR, or replace it with overwrite=true"
-                )
-            writer.clear()
-        settings = {**resolved(config), "out": str(out)}
-        del settings["overwrite"]
-        if not writer.info:
-            writer.info["defaults"] = DEFAULTS
-        writer.begin(settings, data=writer.info.get("data", {}) | dict(data))
-
-    with holding(out, command) as writer:
-        on_main(lambda: begin(writer))
+def open_run(request: RunRequest, at: Path | None = None) -> Iterator[RunWriter]:
+    """Begin or resume a run in its config's folder, or `at` the place that it has in a run being replaced."""
+    out = request.config.folder(request.command)
+    with holding(at or out) as writer:
+        writer.with_folder(lambda folder: _begin(folder, request, out))
         yield writer
 
 
-def _paths(settings: Any, is_path: bool = False) -> Iterator[str]:
-    """The files of corpora and label sets that the settings name."""
-    if isinstance(settings, dict | list):
-        for key, value in settings.items() if isinstance(settings, dict) else enumerate(settings):
+def _begin(folder: RunFolder, request: RunRequest, out: Path) -> None:
+    config = request.config
+    if folder.info:
+        _make_room(folder, request)
+    if folder.info:
+        present = {
+            name: entry for name, entry in folder.info["manifest"].items() if (folder.path / name).exists()
+        }
+        folder.info["manifest"] = present
+    else:
+        packages = {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
+        folder.info = {
+            "format_version": FORMAT_VERSION,
+            "command": request.command,
+            "packages": packages,
+            "defaults": DEFAULTS,
+            "manifest": {},
+        }
+        if config.overwrite:
+            folder.info["overwriting"] = True
+    folder.update(
+        status="running", data={**folder.info.get("data", {}), **request.data}, keys_hash=config.keys_hash()
+    )
+    keys = {**resolved(config), "out": str(out)}
+    del keys["overwrite"]
+    text = yaml.safe_dump(keys, allow_unicode=True, sort_keys=False)
+
+    def write_config(scratch: Path) -> None:
+        (scratch / CONFIG).write_text(text, encoding="utf-8")
+
+    folder.write(write_config)
+
+
+def _make_room(folder: RunFolder, request: RunRequest) -> None:
+    """Leave the folder's run there to be resumed, or set about replacing it, or refuse."""
+    if request.config.overwrite:
+        if not _is_stopped_overwrite(folder, request):
+            _replace(folder, request)
+        return
+    if differences := _differences(folder, request):
+        if folder.holds_work():
+            raise UserError(
+                f"{folder.home} holds a different run: {'; '.join(differences[:4])}. Choose another "
+                "folder with out=DIR, or replace it with overwrite=true"
+            )
+        folder.clear()
+    elif has_python_judge(request.config):
+        _replace(folder, request)
+    else:
+        for damage in folder.damage():
+            if not damage.is_missing and damage.path.name != CONFIG:
+                raise damage_error(damage)
+
+
+def _is_stopped_overwrite(folder: RunFolder, request: RunRequest) -> bool:
+    """Whether this very command began the run. Repeating a command after a stop never starts it over."""
+    if not folder.info.get("overwriting") or has_python_judge(request.config):
+        return False
+    return not folder.damage() and not _differences(folder, request)
+
+
+def _replace(folder: RunFolder, request: RunRequest) -> None:
+    owned = [(folder.home / name).resolve() for name in own_files(folder.home, folder.info)]
+    for name in (*request.inputs, *_paths(resolved(request.config))):
+        path = Path(name).expanduser().resolve()
+        if path.is_relative_to(folder.home.resolve()) and any(file.is_relative_to(path) for file in owned):
+            raise UserError(
+                f"overwrite=true would remove {name}, which this run reads. Choose another: out=DIR"
+            )
+    if folder.holds_work():
+        folder.begin_replacement()
+        if not folder.info or _is_stopped_overwrite(folder, request):
+            return
+    folder.clear()
+
+
+def _paths(keys: Any, is_path: bool = False) -> Iterator[str]:
+    """The files of corpora and label sets that the keys name."""
+    if isinstance(keys, dict):
+        for key, value in keys.items():
             yield from _paths(value, is_path or key == "path")
-    elif is_path and isinstance(settings, str):
-        yield settings
+    elif isinstance(keys, list):
+        for value in keys:
+            yield from _paths(value, is_path)
+    elif is_path and isinstance(keys, str):
+        yield keys
 
 
-def _differences(
-    writer: RunWriter,
-    config: RunConfig,
-    data: Mapping[str, str],
-    growing: Sequence[str],
-    ignored: Sequence[str],
-) -> list[str]:
-    if writer.info["command"] != writer.command:
-        return [f"it is a run of {writer.info['command']}"]
-    if not (writer.path / "config.yaml").exists():
+def _differences(folder: RunFolder, request: RunRequest) -> list[str]:
+    if folder.info["command"] != request.command:
+        return [f"it is a run of {folder.info['command']}"]
+    stored = folder.info.get("data", {})
+    changed = [f"the {name} changed" for name, now in request.data.items() if stored.get(name, now) != now]
+    return _changed_keys(folder, request) or changed
+
+
+def _changed_keys(folder: RunFolder, request: RunRequest) -> list[str]:
+    config, path = request.config, folder.path / CONFIG
+    if folder.info.get("keys_hash") == config.keys_hash():
         return []
+    if not path.exists() or folder.is_edited(CONFIG):
+        return [f"its keys are not these, and {path} is missing or was edited"]
     # Validating the old keys again fills in the defaults of keys that a later release has added.
-    then = decisive(validate(type(config), Run(writer.path).config, str(writer.path / "config.yaml")))
-    for key, items in writer.info.get("revocable", {}).items():  # Items that led to nothing may go.
+    then = decisive(validate(type(config), read_yaml(path), str(path)))
+    for key, items in folder.info.get("revocable", {}).items():
         then[key] = [item for item in then[key] if item not in items]
-    found = list(changes(then, decisive(config) | {key: then[key] for key in ignored}, growing))
-    stored = writer.info.get("data", {})
-    return found or [
-        f"the {name} changed" for name, value in data.items() if stored.get(name, value) != value
-    ]
+    now = decisive(config) | {key: then[key] for key in request.ignored}
+    return list(changes(then, now, request.growing))
 
 
-def finish(
-    writer: RunWriter, present: Presenter, status: Literal["done", "incomplete"] = "done", quiet: bool = False
-) -> Run:
-    """Derive every table from what is on the disk, exactly as `report` does later."""
+def finish(writer: RunWriter, present: Presenter, complete: bool = True, quiet: bool = False) -> Run:
+    """Derive every figure and the report from what is on the disk, exactly as `report` does later.
 
-    def work() -> None:
+    A run that is not `complete` gets its report, but replaces no other and serves no other command.
+    """
+
+    def work(folder: RunFolder) -> None:
         records = Records()
-        page = present(Results.of(Run(writer.path)), records)
-        publish(page, records, writer.path)
-        writer.update(status=status)
-        if not quiet:
-            print_headline(page, writer.path)
+        page = present(Results.of(Run(folder.path)), records)
+        folder.write(lambda scratch: publish(page, records, scratch), "figures")
+        folder.keep()
+        folder.info["findings"] = findings_of(page)
+        if complete:
+            folder.complete()
+        else:
+            folder.update(status="incomplete")
 
-    on_main(work)
-    return Run(writer.path)
-
-
-def note(writer: RunWriter, **info: Any) -> None:
-    """Add to `run.json`. Every process may call this."""
-    on_main(lambda: writer.update(**info))
+    writer.with_folder(work)
+    run = Run(writer.path)
+    if not quiet:
+        print_findings(writer.info["findings"], run.report)
+    return run

@@ -8,12 +8,12 @@ from pydantic import Field
 
 from labelprobe.config.schema import Location, Many
 from labelprobe.errors import UserError, first_line
-from labelprobe.metrics.records import Records
+from labelprobe.metrics.records import Record, Records
 from labelprobe.metrics.results import Results, slices
 from labelprobe.metrics.scores import OWN_METRICS, scorable
-from labelprobe.models.processes import on_main
 from labelprobe.runner.rows import SliceKeys
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.run import Run
 
 
 class ScoreKeys(SliceKeys):
@@ -42,9 +42,9 @@ def load_metrics(names: Sequence[str]) -> dict[str, Any]:
 def store_extra_metrics(writer: RunWriter, metrics: dict[str, Any], as_negative: Sequence[str] = ()) -> None:
     """Their values are kept in `run.json`, so that redrawing a run never executes a metric's code."""
 
-    def work() -> None:
+    def extra_records(run: Run) -> list[Record]:
         records = Records()
-        for judged in Results.of(Run(writer.path)).judged:
+        for judged in Results.of(run).judged:
             predicted = judged.counting_as_negative(as_negative).codes(judged.classes)
             for labels in scorable(judged):
                 truth = labels.codes(judged.classes)
@@ -55,10 +55,10 @@ def store_extra_metrics(writer: RunWriter, metrics: dict[str, Any], as_negative:
                         for key, value in _compute(name, metric, predicted[rows], truth[rows]).items():
                             taken = key in OWN_METRICS or own.get(key)
                             own.add(f"{Path(name).name}.{key}" if taken else key, value, len(rows))
-        writer.update(extra_metrics=list(records))
+        return list(records)
 
     if metrics:
-        on_main(work)
+        writer.update(extra_metrics=writer.read(extra_records))
 
 
 def _compute(name: str, metric: Any, predicted: Any, truth: Any) -> dict[str, float]:

@@ -54,15 +54,35 @@ class Features:
     values: Floats
     width: int
     groups: Codes
+    strata: Codes | None = None
+    """For a stratified sample, each row's stratum. No resample moves the strata's sizes."""
 
     @classmethod
-    def dense(cls, table: Floats, groups: Codes) -> "Features":
+    def dense(cls, table: Floats, groups: Codes, strata: Codes | None = None) -> "Features":
         width = table.shape[1]
-        return cls(np.broadcast_to(np.arange(width), table.shape), table, width, groups)
+        return cls(np.broadcast_to(np.arange(width), table.shape), table, width, groups, strata)
 
     @classmethod
     def one_hot(cls, cells: Codes, width: int, groups: Codes) -> "Features":
         return cls(cells[:, None], np.ones((len(cells), 1)), width, groups)
+
+    def by_stratum(self) -> "Features":
+        """With columns of its own for each stratum, and after those one that counts the stratum's rows."""
+        if self.strata is None:
+            return self
+        _, strata = np.unique(self.strata, return_inverse=True)
+        starts = strata[:, None] * (self.width + 1)
+        columns = np.hstack([self.columns + starts, self.width + starts])
+        values = np.hstack([self.values, np.ones((len(strata), 1))])
+        return Features(columns, values, (int(strata.max(initial=0)) + 1) * (self.width + 1), self.groups)
+
+    def over_strata(self, sums: Floats) -> Floats:
+        """Add up the resampled sums of `by_stratum`, with each stratum scaled back to its size."""
+        if self.strata is None:
+            return sums
+        by_stratum = sums.reshape(-1, self.width + 1, sums.shape[1])  # (strata, width + 1, draws)
+        counts = by_stratum[:, -1:]
+        return np.asarray(np.nansum(by_stratum[:, :-1] * ratio(counts[:, :, :1], counts), axis=0))
 
     def by_row(self) -> Floats:
         """(width, rows), for a few rows."""
@@ -152,14 +172,16 @@ def resample(*blocks: Features) -> list[Floats]:
     are interchangeable, so one weight is drawn for each kind: for counts, that makes the cost independent
     of the number of rows, and the result independent of their order.
     """
-    starts = np.cumsum([0, *(block.width for block in blocks)])
-    kinds, sizes = _kinds(_group_sums(blocks, starts))
+    spread = [block.by_stratum() for block in blocks]
+    starts = np.cumsum([0, *(block.width for block in spread)])
+    kinds, sizes = _kinds(_group_sums(spread, starts))
     weights = _single_weights()[: len(sizes)]
     if (several := sizes > 1).any():
         rng, weights = np.random.default_rng(sizes[:16].tolist()), weights.copy()
         weights[:, 0] = sizes
         weights[several, 1:] = rng.standard_gamma(sizes[several, None], (int(several.sum()), RESAMPLES))
-    return np.split(kinds.T @ weights, starts[1:-1])
+    sums = np.split(kinds.T @ weights, starts[1:-1])
+    return [block.over_strata(own) for block, own in zip(blocks, sums, strict=True)]
 
 
 def _group_sums(blocks: Sequence[Features], starts: Codes) -> Any:

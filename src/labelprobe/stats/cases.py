@@ -22,6 +22,7 @@ class Cases:
     classes: int
     positive: int | None
     constant: bool
+    strata: Codes | None = None
 
     @cached_property
     def sizes(self) -> dict[int, float]:
@@ -52,6 +53,7 @@ class Cases:
             predicted=predicted,
             probabilities=probabilities,
             groups=np.arange(len(truth)),
+            strata=None,
             weights=np.array([self._together(*cell, sizes) for cell in zip(truth, predicted, strict=True)]),
         )
 
@@ -67,6 +69,7 @@ class Cases:
             np.column_stack([each * self.weights for each in values]),
             width,
             self.groups,
+            self.strata,
         )
 
 

@@ -68,6 +68,8 @@ class Measure(ABC):
     weights: Floats
     """One for each row. A row of weight 0 is left out."""
     groups: Codes
+    strata: Codes | None = None
+    """For a stratified sample, each row's stratum."""
 
     @abstractmethod
     def tallies(self) -> dict[str, Tally]:
@@ -88,6 +90,13 @@ class Measure(ABC):
     def on(self, rows: np.ndarray) -> Self:
         """On the rows of a mask, or with a further weight for each row."""
         return replace(self, weights=self.weights * rows)
+
+    def of_sample(self, weights: Floats, strata: Codes) -> Self:
+        """As estimates for a whole corpus, of which these rows are a stratified sample with these weights."""
+        return replace(self.on(weights), strata=strata)
+
+    def strata_at(self, rows: np.ndarray) -> Codes | None:
+        return None if self.strata is None else self.strata[rows]
 
     def only(self, *names: str) -> Self:
         return replace(self, names=tuple(name for name in names if name in self.names))
@@ -113,7 +122,7 @@ class Means(Measure):
     def tallies(self) -> dict[str, Tally]:
         rows, weights = self.used, self.weights[self.used]
         table = np.column_stack([np.ones(self.n), *(self.values[name][rows] for name in self.names)])
-        features = Features.dense(table * weights[:, None], self.groups[rows])
+        features = Features.dense(table * weights[:, None], self.groups[rows], self.strata_at(rows))
         size = typical_size(features.groups, weights)
         unseen = size * np.array([(1, 1), *[self.limits] * len(self.names)], dtype=float)
 

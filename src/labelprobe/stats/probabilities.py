@@ -6,6 +6,7 @@ import numpy as np
 
 from labelprobe.stats.bootstrap import Codes, Features, Floats, ratio
 from labelprobe.stats.cases import Cases, Counted
+from labelprobe.stats.decisions import decide
 
 BINS = 10
 CLEAR_GAP = 4
@@ -114,7 +115,7 @@ def count_confidence(cases: Cases) -> Counted | None:
 
     def features(rows: Cases) -> Features:
         assert rows.probabilities is not None
-        return _binned(rows, rows.probabilities.max(axis=1), rows.probabilities.argmax(axis=1) == rows.truth)
+        return _binned(rows, rows.probabilities.max(axis=1), decide(rows.probabilities) == rows.truth)
 
     return None if cases.probabilities is None else Counted.of(features, cases)
 

@@ -106,11 +106,16 @@ class Predictions(Measure):
         )
 
     def take(self, rows: Codes) -> "Predictions":
-        """Just these rows, which for a small slice is cheaper than a mask."""
+        """Just these rows, which for a small slice is cheaper than a mask.
+
+        A design does not fix how many of a slice's rows each stratum has, so a slice keeps only its weights.
+        """
+        is_whole = self.strata is not None and np.count_nonzero(self.weights[rows]) == self.n
         return replace(
             self,
             weights=self.weights[rows],
             groups=self.groups[rows],
+            strata=self.strata_at(rows) if is_whole else None,
             truth=self.truth[rows],
             predicted=self.predicted[rows],
             probabilities=None if self.probabilities is None else self.probabilities[rows],
@@ -119,7 +124,7 @@ class Predictions(Measure):
     def signature(self, kind: str) -> Hashable:
         cases, state = self.cases(), sha256()
         counted = None if kind == margins.count.__name__ else cases.probabilities
-        for column in (cases.truth, cases.predicted, cases.groups, cases.weights, counted):
+        for column in (cases.truth, cases.predicted, cases.groups, cases.weights, cases.strata, counted):
             state.update(b"" if column is None else column.tobytes())
         return self.names, self.positive, self.constant, self.several_true, state.digest()
 
@@ -151,6 +156,7 @@ class Predictions(Measure):
             self.classes,
             self.positive,
             self.constant,
+            self.strata_at(rows),
         )
 
     def tallies(self) -> dict[str, Tally]:

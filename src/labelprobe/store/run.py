@@ -1,34 +1,40 @@
-"""The run folder: reading one, and claiming one to write in."""
+"""`Run`: reading a run folder."""
 
-import json
-import platform
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from importlib.metadata import version
-from os import PathLike
+from importlib import import_module
+from math import nan
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
-from filelock import FileLock, Timeout
 
 from labelprobe.config.yamltext import read_yaml
-from labelprobe.errors import UserError, listing
-from labelprobe.files import bulk_reading, read_json, remove, replacing, write_json, write_text
-
-FORMAT_VERSION = 1
-_PACKAGES = ("labelprobe", "torch", "transformers", "accelerate", "peft", "datasets", "scikit-learn", "numpy")
-_LOCK = ".lock"
-_OWNED = (
-    "config.yaml", "metrics.json", "report.html", "tables.xlsx", "tables.tex", "figures", "model",
-    "checkpoints", "cells", "baselines", "rows.jsonl", "verdicts.jsonl", "labels.jsonl",
-)  # fmt: skip
-"""What `overwrite=true` removes. Whatever else a user has put in the folder stays."""
+from labelprobe.errors import UserError
+from labelprobe.files import bulk_reading, read_json, read_lines
+from labelprobe.store.first_release import damage_by_counts
+from labelprobe.store.lookup import find_record
+from labelprobe.store.manifest import Damage, damage_in, damage_to, figures_rest_on
+from labelprobe.store.notebook import findings_html
+from labelprobe.store.record import RunInfo, read_record
 
 
 class Run:
-    """A run folder. Nested keys of its rows and verdicts become dotted columns, such as `labels.original`."""
+    """The folder that a command wrote: its rows, verdicts, figures and report.
+
+    Every command returns one. Files are read when they are first asked for, and a run with a missing or
+    damaged file raises `UserError` in place of giving figures. A `Run` goes wherever its folder's path does.
+
+    Args:
+        path: The run's folder.
+
+    Example:
+        >>> run = labelprobe.train(model="svm", train="sample-cooking", out="checkpoints/rude")
+        >>> run = labelprobe.Run("checkpoints/rude")
+        >>> score = run.value("macro_f1", labels="rude")
+        >>> verdicts = run.predict(["What a lovely soup."])
+    """
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).expanduser()
@@ -36,152 +42,170 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
 
-    @cached_property
-    def info(self) -> dict[str, Any]:
-        """The content of `run.json`."""
+    def __fspath__(self) -> str:
+        return fspath(self.path)
+
+    def _repr_html_(self) -> str:
         try:
-            info: dict[str, Any] = read_json(self.path / "run.json")
-            newer = info["format_version"] > FORMAT_VERSION
-        except OSError:
-            raise UserError(f"{self.path} is not a run folder: it has no run.json.") from None
-        except (ValueError, KeyError, TypeError):
-            raise UserError(f"{self.path / 'run.json'} is damaged, or is not labelprobe's.") from None
-        if newer:
-            raise UserError(f"{self.path} was written by a newer labelprobe. Upgrade to open it.")
-        return info
+            self.check()
+            return findings_html(self.report, read_record(self.path))
+        except UserError as error:
+            return findings_html(self.report, {"findings": [{"text": str(error), "is_warning": True}]})
+
+    @cached_property
+    def info(self) -> RunInfo:
+        """The content of `run.json`: status, command, versions, and what each judge says of itself."""
+        return read_record(self.path)
 
     @cached_property
     def config(self) -> dict[str, Any]:
+        """The keys that the run was made with, from `config.yaml`."""
+        self.check()
         return read_yaml(self.path / "config.yaml")
 
     @cached_property
     def rows(self) -> pd.DataFrame:
+        """The texts that the run covers. Nested keys are dotted columns, such as `labels.original`."""
         return self.table("rows")
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
+        """What each judge said of each row, with its probabilities in columns such as `scores.positive`."""
         return self.table("verdicts")
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
-        path = self.path / "metrics.json"
-        return pd.DataFrame(read_json(path) if path.exists() else [])
+        """Every figure, with its interval and the keys that identify it."""
+        return pd.DataFrame(self._records)
 
     @property
     def report(self) -> Path:
+        """The path of the report's page."""
         return self.path / "report.html"
 
-    def finished(self) -> "Run":
-        if self.info["status"] != "done":
-            raise UserError(f"The run in {self.path} has not finished. Run its command again to resume it.")
-        return self
+    def value(self, metric: str, **keys: Any) -> float:
+        """One figure, or NaN if it is undefined. Where several match, the error lists them.
 
-    def lines(self, name: str) -> Iterator[dict[str, Any]]:
-        """The objects in `NAME.jsonl`; none if the run has no such file."""
-        path = self.path / f"{name}.jsonl"
-        if path.exists():
-            with path.open(encoding="utf-8") as file:
-                try:
-                    yield from map(json.loads, file)
-                except ValueError:
-                    raise UserError(
-                        f"{path} is damaged. Run its command again with overwrite=true."
-                    ) from None
+        Args:
+            metric: The figure's name, such as `macro_f1`.
+            **keys: Any of `corpus`, `rows`, `labels`, `against`, `judge`, `task`, `variant`, `class_`, `of`
+                and `slice`. Without `slice`, the figure is of all the rows.
+
+        Example:
+            >>> run = labelprobe.compare(corpus="sample", by="language")
+            >>> overall = run.value("kappa")
+            >>> hebrew = run.value("kappa", slice={"language": "he"})
+        """
+        keys = {key.removesuffix("_"): value for key, value in keys.items()}
+        found: float | None = find_record(self._records, metric, keys)["value"]
+        return nan if found is None else found
+
+    def predict(self, texts: Iterable[str]) -> pd.DataFrame:
+        """Judge new texts with the model that this run trained, under the cleaning that it was trained with.
+
+        Args:
+            texts: A list or a column of texts.
+
+        Returns:
+            A row for each text, with `text`, `prediction`, `probability` and a column `scores.CLASS` for each
+            class. `probability` is the positive class's or, among several classes, the prediction's.
+
+        Example:
+            >>> run = labelprobe.train(model="svm", train="sample-cooking")
+            >>> verdicts = run.predict(["What a lovely soup.", "Only a fool would eat this."])
+        """
+        return self._predictor(texts)
+
+    @cached_property
+    def _predictor(self) -> Any:
+        # By name, as the judges lie above the store, and need torch.
+        return import_module("labelprobe.judges.predicting").Predictor(self.path)
 
     def table(self, name: str) -> pd.DataFrame:
-        """`NAME.jsonl` as a DataFrame."""
+        """Any of the run's JSON Lines files, as a DataFrame.
+
+        Args:
+            name: The file's name without `.jsonl`, such as `labels` or `attributions`.
+
+        Example:
+            >>> rows = labelprobe.compare(corpus="sample").table("rows")
+        """
         with bulk_reading():
             return flat_frame(self.lines(name))
 
+    def lines(self, name: str) -> Iterator[dict[str, Any]]:
+        """The objects in `NAME.jsonl`, one by one; none if the run wrote no such file."""
+        self.check()
+        path = self.path / f"{name}.jsonl"
+        if path.exists():
+            try:
+                yield from read_lines(path)
+            except ValueError:
+                raise damage_error(Damage(path, "is damaged: a line of it is broken")) from None
+
+    def finished(self) -> "Run":
+        """This run, provided that it is done and its files are whole."""
+        self.done().check()
+        return self
+
+    def done(self) -> "Run":
+        """This run, provided that it is done. Its model serves even without its rows and verdicts."""
+        self._check_status(self.info, "done")
+        return self
+
+    def check(self) -> None:
+        """Raise `UserError` if a file that the figures rest on is missing or not as the run wrote it."""
+        info = read_record(self.path)  # Afresh, as the run may have been resumed since.
+        damage = damage_by_manifest(self.path, info) if "manifest" in info else self._damage_by_counts
+        if damage:
+            raise damage_error(damage[0])
+
+    @cached_property
+    def _damage_by_counts(self) -> list[Damage]:
+        return damage_by_counts(self.path, read_record(self.path))
+
+    @cached_property
+    def _records(self) -> list[dict[str, Any]]:
+        info, path = read_record(self.path), self.path / "metrics.json"
+        self._check_status(info, "done", "incomplete")
+        self.check()
+        entry = info.get("manifest", {}).get(path.name)
+        damage = damage_to(path, entry) if entry else None
+        if damage is None:
+            try:
+                records: list[dict[str, Any]] = read_json(path)
+                return records
+            except (OSError, ValueError):
+                damage = Damage(path, "is missing or damaged")
+        raise UserError(f"{damage}. Compute it again from the run's rows: report out={self.path}")
+
+    def _check_status(self, info: RunInfo, *allowed: str) -> None:
+        if info["status"] not in allowed:
+            raise UserError(f"The run in {self.path} has not finished. Run its command again to resume it.")
+
+
+def damage_by_manifest(folder: Path, info: RunInfo) -> list[Damage]:
+    """Of the files that a run's figures rest on, those that are not as it wrote them."""
+    settled = {name: entry for name, entry in info["manifest"].items() if name not in info.get("writing", {})}
+    return list(damage_in(folder, {name: entry for name, entry in settled.items() if figures_rest_on(name)}))
+
+
+def damage_error(damage: Damage) -> UserError:
+    """Moving a file away loses nothing, and a command makes a missing file anew."""
+    advice = "run" if damage.is_missing else "move it away and run"
+    return UserError(f"{damage}. Restore it, or {advice} the run's command again to make it anew.")
+
 
 def flat_frame(lines: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    def flatten(line: Mapping[str, Any]) -> dict[str, Any]:
-        flat = {}
-        for key, value in line.items():
-            if isinstance(value, dict):
-                flat.update({f"{key}.{inner}": item for inner, item in value.items()})
-            else:
-                flat[key] = value
-        return flat
-
-    return pd.DataFrame(map(flatten, lines))
+    """Stored lines as a table, in which nested keys are dotted columns."""
+    return pd.DataFrame(map(_flattened, lines))
 
 
-class RunWriter:
-    """The one process's hold on a run folder. `run.json` says `done` only once everything else is whole."""
-
-    def __init__(self, path: Path, command: str) -> None:
-        self.path = path
-        self.command = command
-        self.info: dict[str, Any] = {}
-        self._lock = FileLock(path / _LOCK, timeout=0)
-
-    def claim(self) -> None:
-        """Lock the folder, which must be new, empty or a run."""
-        strangers = [path.name for path in self.path.glob("*") if not path.name.startswith(".")]
-        if strangers and "run.json" not in strangers:
-            raise UserError(
-                f"{self.path} holds other files ({listing(strangers, 3)}). Choose a new folder: out=DIR"
-            )
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise UserError(
-                f"Another run is writing to {self.path}. Wait for it, or choose another: out=DIR"
-            ) from None
-        if "run.json" in strangers:
-            self.info = Run(self.path).info
-
-    def release(self) -> None:
-        self._lock.release()
-
-    def holds_work(self) -> bool:
-        """False for a run that stopped before it made anything, such as one with a mistyped model."""
-        made = (
-            "verdicts.jsonl",
-            "metrics.json",
-            "model",
-            "checkpoints/checkpoint-*",
-            "cells/*/*/*/model",
-            "cells/*/*/*/checkpoints/checkpoint-*",
-        )
-        paths = (path for pattern in (*made, *self.info.get("files", ())) for path in self.path.glob(pattern))
-        return any(path.is_dir() or path.stat().st_size for path in paths)
-
-    def would_clear(self, path: Path) -> bool:
-        """Whether `clear` would remove the path, or the run that it names."""
-        path, folder = path.expanduser().resolve(), self.path.resolve()
-        owned = (*_OWNED, *self.info.get("files", ()))
-        return path == folder or any(path.is_relative_to(folder / name) for name in owned)
-
-    def clear(self) -> None:
-        self.update(status="clearing")
-        for name in (*_OWNED, *self.info.get("files", ())):
-            if Path(name).name == name and name != "..":
-                remove(self.path / name)
-        self.info = {}
-
-    def begin(self, config: Mapping[str, Any], **info: Any) -> None:
-        packages = {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
-        self.info = {
-            "format_version": FORMAT_VERSION,
-            "command": self.command,
-            "packages": packages,
-        } | self.info
-        self.update(status="running", **info)
-        write_text(
-            self.path / "config.yaml", yaml.safe_dump(dict(config), allow_unicode=True, sort_keys=False)
-        )
-
-    def update(self, **info: Any) -> None:
-        self.info |= info
-        write_json(self.path / "run.json", self.info)
-
-    def write_lines(self, name: str, lines: Iterable[Mapping[str, Any]]) -> None:
-        encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-        with replacing(self.path / f"{name}.jsonl") as scratch, scratch.open("w", encoding="utf-8") as file:
-            for line in lines:
-                # Tools that split on every Unicode line break would otherwise cut a row in two.
-                text = encode(line).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-                file.write(text.replace("\x85", "\\u0085") + "\n")
+def _flattened(line: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for key, value in line.items():
+        if isinstance(value, dict):
+            flat.update({f"{key}.{inner}": item for inner, item in value.items()})
+        else:
+            flat[key] = value
+    return flat

@@ -16,7 +16,7 @@ from labelprobe.training.settings import Fitting
 
 
 @dataclass(frozen=True)
-class Ingredient:
+class MixPart:
     corpus: Corpus
     labels: LabelSet
     covered_by: tuple[LabelSet, ...] = ()
@@ -31,7 +31,7 @@ class TrainingData:
     weights: np.ndarray | None
     sources: tuple[str, ...]
     counts: list[dict[str, Any]]
-    """Per ingredient, what became of the rows of its training split."""
+    """Per mix_part, what became of the rows of its training split."""
 
     @property
     def train(self) -> pd.DataFrame:
@@ -46,10 +46,10 @@ class TrainingData:
         return data_hash(self.classes, self.sources, *(self.rows[name] for name in self.rows))
 
 
-def assemble(mix: Sequence[Ingredient], settings: Fitting, key: str) -> TrainingData:
+def assemble(mix: Sequence[MixPart], settings: Fitting, key: str) -> TrainingData:
     """`key` is where the mix stands in the config, for messages."""
     classes = _classes(mix, key)
-    parts, counts = zip(*(_rows_of(ingredient, settings.validation) for ingredient in mix), strict=True)
+    parts, counts = zip(*(_rows_of(mix_part, settings.validation) for mix_part in mix), strict=True)
     rows = pd.concat(parts, keys=range(len(parts)))
     # A text that validates for one corpus must not train through another.
     leaks = ~rows["validation"] & rows["key"].isin(rows["key"][rows["validation"]])
@@ -73,11 +73,11 @@ def assemble(mix: Sequence[Ingredient], settings: Fitting, key: str) -> Training
     )
 
 
-def _describe(mix: Sequence[Ingredient]) -> str:
+def _describe(mix: Sequence[MixPart]) -> str:
     return " + ".join(f"{each.corpus.file or each.corpus.name} (labels: {each.labels.name})" for each in mix)
 
 
-def _classes(mix: Sequence[Ingredient], key: str) -> tuple[str, ...]:
+def _classes(mix: Sequence[MixPart], key: str) -> tuple[str, ...]:
     """Those of the label set that has all the others' classes."""
     widest = max((each.labels for each in mix), key=lambda labels: len(labels.classes))
     for each in mix:
@@ -90,8 +90,8 @@ def _classes(mix: Sequence[Ingredient], key: str) -> tuple[str, ...]:
     return BINARY if widest.binary else widest.classes
 
 
-def _rows_of(ingredient: Ingredient, share: float) -> tuple[pd.DataFrame, dict[str, Any]]:
-    corpus, labels = ingredient.corpus, ingredient.labels
+def _rows_of(mix_part: MixPart, share: float) -> tuple[pd.DataFrame, dict[str, Any]]:
+    corpus, labels = mix_part.corpus, mix_part.labels
     rows = corpus.rows.assign(label=labels.values)
     train, test = ((rows["split"] == split).to_numpy() for split in ("train", "test"))
     validation = np.array(rows["split"] == "validation") & (share > 0)
@@ -99,13 +99,13 @@ def _rows_of(ingredient: Ingredient, share: float) -> tuple[pd.DataFrame, dict[s
     if share > 0 and train.any() and not validation.any():
         # Drawn before any row is left out, so that it is the same under every label set.
         validation[train] = hold_out(corpus.take(train), share, "validation")
-    covered = np.all([each.covered for each in (labels, *ingredient.covered_by)], axis=0)
+    covered = np.all([each.covered for each in (labels, *mix_part.covered_by)], axis=0)
     keys = rows["key"]
     repeats = np.asarray(
         keys.isin(keys[test]) | (~validation & keys.isin(keys[(rows["split"] == "validation")]))
     )
     usable = pool & covered & ~repeats
-    chosen = np.asarray(rows["id"].isin(sample(corpus.take(usable), ingredient.limit).rows["id"]))
+    chosen = np.asarray(rows["id"].isin(sample(corpus.take(usable), mix_part.limit).rows["id"]))
     counts = {
         "corpus": corpus.name,
         "labels": labels.name,

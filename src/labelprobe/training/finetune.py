@@ -23,7 +23,9 @@ from labelprobe.models.loading import quietly, revision
 from labelprobe.models.processes import on_main
 from labelprobe.models.trained import BASE_CONFIG
 from labelprobe.ranks import world_size
+from labelprobe.stats.decisions import decide
 from labelprobe.stats.margins import Margins, macro_f1
+from labelprobe.store.ownership import TRAINING_SETUP, checkpoint_files, remove_files
 from labelprobe.terminal import say
 from labelprobe.training.data import TrainingData
 from labelprobe.training.embeddings import occurring_rows_only
@@ -41,9 +43,12 @@ from labelprobe.training.trainer import (
 
 
 def finetune(
-    name: str, data: TrainingData, settings: Fitting, seed: int, checkpoints: Path
+    name: str, data: TrainingData, settings: Fitting, seed: int, checkpoints: Path, may_restart: bool
 ) -> tuple[Classifier, dict[str, Any]]:
-    """The model at its best epoch, and an account of its training. Resumes from `checkpoints` if it can."""
+    """The model at its best epoch, and an account of its training. Resumes from `checkpoints` if it can.
+
+    Checkpoints that were made with other hardware are an error, unless it `may_restart`.
+    """
     precision = choose_precision(settings.precision)
     hardware = describe_hardware(precision)
     say(
@@ -73,7 +78,7 @@ def finetune(
             callbacks=[Steering(settings.checkpoint_steps, settings.patience)],
         )
         trainer.remove_callback(PrinterCallback)
-        resumed = on_main(lambda: _resumable(checkpoints, hardware, revision(name)))
+        resumed = on_main(lambda: _resumable(checkpoints, hardware, revision(name), may_restart))
         state = _train(trainer, resumed, settings)
     if sharded():
         slices, classifier = classifier.model, prepare(name, data, settings, precision)
@@ -137,23 +142,32 @@ def _arguments(
     return arguments
 
 
-def _resumable(checkpoints: Path, hardware: dict[str, Any], base: str) -> Path | None:
+def _resumable(checkpoints: Path, hardware: dict[str, Any], base: str, may_restart: bool) -> Path | None:
     """The checkpoint to go on from, provided that going on gives what an unbroken run would."""
-    now, path = (
-        {
-            "precision": hardware["precision"],
-            "processes": hardware["processes"],
-            "model": base,
-            "fsdp": sharded(),
-        },
-        checkpoints / "setup.json",
-    )
-    checkpoint = last_whole_checkpoint(checkpoints, read_json(path)["processes"]) if path.exists() else None
-    if checkpoint and (then := read_json(path)) != now:
-        differences = listing(f"{key} {then[key]}, not {now[key]}" for key in now if then[key] != now[key])
-        raise UserError(
-            f"{checkpoints.parent} began with {differences}. Resume it as it began, or set overwrite=true"
-        )
+    now = {
+        "precision": hardware["precision"],
+        "processes": hardware["processes"],
+        "model": base,
+        "fsdp": sharded(),
+    }
+    path = checkpoints / TRAINING_SETUP
+    try:
+        then = read_json(path)
+    except (FileNotFoundError, ValueError):
+        if found := sorted(checkpoints.glob("checkpoint-*")):
+            raise UserError(f"{found[0]} can't be resumed without a whole {path}. Move it away.") from None
+        then = now
+    checkpoint = last_whole_checkpoint(checkpoints, then["processes"])
+    if checkpoint and then != now:
+        if not may_restart:
+            differences = listing(
+                f"{key} {then[key]}, not {now[key]}" for key in now if then[key] != now[key]
+            )
+            raise UserError(
+                f"{checkpoints.parent} began with {differences}. Resume it as it began, or set overwrite=true"
+            )
+        remove_files(checkpoints.parent, checkpoint_files(checkpoints.parent))
+        checkpoint = None
     write_json(path, now)
     return checkpoint
 
@@ -190,7 +204,7 @@ def _validate(
         # accelerate has wrapped the model's forward pass in the run's own precision.
         logits = replace(classifier, precision="fp32").logits(texts, settings.predict_batch_size)
     matrix = np.zeros((logits.shape[1],) * 2)
-    np.add.at(matrix, (targets, logits.argmax(axis=1)), 1)
+    np.add.at(matrix, (targets, decide(logits)), 1)
     loss = -log_softmax(logits, axis=1)[np.arange(len(targets)), targets].mean()
     counts = Margins(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
     return {"loss": float(loss), "macro_f1": float(macro_f1(counts))}

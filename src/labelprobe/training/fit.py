@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from labelprobe.files import replacing
 from labelprobe.models.baselines import BASELINES, fit_baseline, save_baseline
-from labelprobe.models.processes import on_main
-from labelprobe.models.trained import TrainedModel
+from labelprobe.models.trained import CARD, TrainedModel
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.ownership import CHECKPOINTS
 from labelprobe.training.card import model_card
 from labelprobe.training.data import TrainingData
 from labelprobe.training.settings import Fitting
@@ -30,8 +30,9 @@ def _failed_writes_as_os_errors(out: Path) -> Iterator[None]:
         raise
 
 
-def fit(name: str, data: TrainingData, settings: Fitting, seed: int, out: Path) -> dict[str, Any]:
-    """Write `out/model`, whole or not at all, and return an account of the training."""
+def fit(name: str, data: TrainingData, settings: Fitting, seed: int, writer: RunWriter) -> dict[str, Any]:
+    """Write the run's `model`, whole or not at all, and return an account of the training."""
+    out = writer.path
     about: dict[str, Any] = {"classes": data.classes, "cleaning": settings.cleaning, "sources": data.sources}
     if name in BASELINES:
         # A baseline has no epoch to choose, so it learns from the validation rows too.
@@ -49,10 +50,12 @@ def fit(name: str, data: TrainingData, settings: Fitting, seed: int, out: Path) 
         from labelprobe.training.finetune import finetune, save_classifier
 
         with _failed_writes_as_os_errors(out):
-            classifier, account = finetune(name, data, settings, seed, out / "checkpoints")
+            classifier, account = finetune(
+                name, data, settings, seed, out / CHECKPOINTS, "overwriting" in writer.info
+            )
         account["data"] = data.counts
         about |= {
-            "kind": "lora" if settings.lora else "headed" if settings.headed else "full",
+            "kind": "lora" if settings.lora else "headed" if settings.has_custom_head else "full",
             "head": settings.head,
             "lexicons": [each["name"] for each in account.get("lexicon", {}).get("lexicons", ())],
             "base": str(Path(name).resolve()) if Path(name).is_dir() else name,
@@ -64,13 +67,14 @@ def fit(name: str, data: TrainingData, settings: Fitting, seed: int, out: Path) 
         def save(folder: Path) -> None:
             save_classifier(classifier, folder)
 
-    def write() -> None:
-        with _failed_writes_as_os_errors(out), replacing(out / "model") as folder:
-            folder.mkdir()
+    def write_model(scratch: Path) -> None:
+        folder = scratch / "model"
+        folder.mkdir()
+        with _failed_writes_as_os_errors(out):
             save(folder)
-            trained = TrainedModel(**about)
-            trained.save(folder, frozenset(data.rows["key"]))
-            (folder / "README.md").write_text(model_card(trained, account, settings, seed), encoding="utf-8")
+        trained = TrainedModel(**about)
+        trained.save(folder, frozenset(data.rows["key"]))
+        (folder / CARD).write_text(model_card(trained, account, settings, seed), encoding="utf-8")
 
-    on_main(write)
+    writer.write(write_model, "model")
     return account

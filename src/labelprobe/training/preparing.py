@@ -9,10 +9,10 @@ from transformers.pytorch_utils import Conv1D
 
 from labelprobe.errors import UserError, listing
 from labelprobe.lexicon.keys import load_lexicon
-from labelprobe.models.batching import Encoder
-from labelprobe.models.classifier import Classifier, load_config, load_encoder, load_weights
+from labelprobe.models.batching import BatchTokenizer
+from labelprobe.models.classifier import Classifier, load_batch_tokenizer, load_config, load_weights
+from labelprobe.models.custom_head import with_head
 from labelprobe.models.hardware import start
-from labelprobe.models.headed import with_head
 from labelprobe.models.loading import loading
 from labelprobe.models.trained import BASE_CONFIG
 from labelprobe.training.data import TrainingData
@@ -28,8 +28,8 @@ def prepare(name: str, data: TrainingData, settings: Fitting, precision: str) ->
     config.id2label = dict(enumerate(classes))
     config.label2id = {label: code for code, label in enumerate(classes)}
     config.problem_type = "single_label_classification"
-    encoder = load_encoder(name, config, settings.max_length, settings.trust_remote_code)
-    if settings.headed:
+    encoder = load_batch_tokenizer(name, config, settings.max_length, settings.trust_remote_code)
+    if settings.has_custom_head:
         return _with_own_head(name, config, encoder, data, settings)
     # What is trained stays in fp32: half-precision weights lose small updates, and fp16 can't be unscaled.
     held_as = precision if settings.lora and start().type != "cpu" else "fp32"
@@ -55,7 +55,7 @@ def _save_memory(name: str, model: Any, settings: Fitting) -> None:
 
 
 def _with_own_head(
-    name: str, config: Any, encoder: Encoder, data: TrainingData, settings: Fitting
+    name: str, config: Any, encoder: BatchTokenizer, data: TrainingData, settings: Fitting
 ) -> Classifier:
     lexicon = load_lexicon(*settings.lexicons) if settings.lexicons else None
     model, encoder = with_head(name, config, encoder, settings.head, lexicon, settings.trust_remote_code)

@@ -72,13 +72,13 @@ class Fitting(Schema):
     )
 
     @property
-    def headed(self) -> bool:
+    def has_custom_head(self) -> bool:
         """Whether the head is labelprobe's, and not the architecture's own."""
         return self.head != "linear" or bool(self.lexicons)
 
     @model_validator(mode="after")
     def _fits_lora(self) -> Self:
-        if self.lora and self.headed:
+        if self.lora and self.has_custom_head:
             raise ValueError("lora trains the architecture's own head. Leave out `head` and `lexicons`")
         if self.load_in_4bit and self.lora is None:
             raise ValueError("load_in_4bit needs lora, as 4-bit weights can't be trained. Try lora.rank=16")

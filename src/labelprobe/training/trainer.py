@@ -12,7 +12,8 @@ from transformers import Trainer, TrainerCallback, TrainerState
 
 from labelprobe.errors import UserError
 from labelprobe.files import remove
-from labelprobe.models.batching import Encoder, Tokens, by_length
+from labelprobe.models.batching import BatchTokenizer, Tokens, by_length
+from labelprobe.store.record import RECORD
 from labelprobe.terminal import bar, say
 
 WEIGHTS = "model.safetensors"
@@ -41,7 +42,7 @@ class _Batches:
 class ClassifierTrainer(Trainer):
     def __init__(
         self,
-        encoder: Encoder,
+        encoder: BatchTokenizer,
         weights: np.ndarray | None,
         validate: Callable[[], dict[str, float]],
         **options: Any,
@@ -149,7 +150,9 @@ class Steering(TrainerCallback):
 
 def last_whole_checkpoint(folder: Path, processes: int) -> Path | None:
     """The newest checkpoint that was written to its end. Those that were cut short are removed."""
-    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.split("-")[1])):
+    steps = {path: path.name.removeprefix("checkpoint-") for path in folder.glob("checkpoint-*")}
+    own = [path for path, step in steps.items() if step.isdecimal() and not (path / RECORD).exists()]
+    for checkpoint in sorted(own, key=lambda path: -int(steps[path])):
         try:
             TrainerState.load_from_json(str(checkpoint / STATE))  # Trainer writes this last.
             if len(list(checkpoint.glob("rng_state*.pth"))) == processes:

@@ -10,9 +10,9 @@ from tiny_llms import build_llm
 import labelprobe
 from labelprobe import UserError
 from labelprobe.attribution.masking import WordMasker
-from labelprobe.attribution.scoring import Item
 from labelprobe.attribution.words import WordExplainer
 from labelprobe.corpus.types import BINARY
+from labelprobe.judges.base import Item
 from labelprobe.judges.classifier import ProbabilityJudge
 
 ODD = [

@@ -7,7 +7,8 @@ from tiny_llms import build_llm
 from labelprobe import UserError, evaluate
 from labelprobe.config.schema import validate
 from labelprobe.corpus.types import Corpus
-from labelprobe.judges.chain.judge import ChainJudge, Ladder
+from labelprobe.judges.chain.judge import ChainJudge
+from labelprobe.judges.chain.ladder import Ladder
 from labelprobe.judges.chain.spec import ChainSpec
 from labelprobe.metrics.results import Results
 from labelprobe.prompts.legal.ladder import APPROACHES

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from planted import build_encoder, planted_rows
 
 from labelprobe.commands.reshape.bertscore import BertScorer
-from labelprobe.commands.reshape.meaning import strangers
+from labelprobe.commands.reshape.meaning import shuffled_partners
 from labelprobe.commands.reshape.page.pairs import word_diff
 from labelprobe.commands.reshape.prompt import load_rewrite_prompt
 from labelprobe.commands.reshape.replies import outcome_of, split_reply
@@ -122,8 +122,8 @@ def test_a_diff_holds_both_texts_whole(one, other):
 
 def test_a_shuffled_pair_never_has_its_own_original():
     keys = list("aabcbd")
-    assert [keys[own] != keys[other] for own, other in strangers(keys).items()] == [True] * 6
-    assert strangers(["a", "a"]) == {0: None, 1: None}
+    assert [keys[own] != keys[other] for own, other in shuffled_partners(keys).items()] == [True] * 6
+    assert shuffled_partners(["a", "a"]) == {0: None, 1: None}
 
 
 def test_bertscore_equals_its_authors_package_and_encodes_each_text_once(tmp_path):

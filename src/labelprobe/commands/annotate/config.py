@@ -4,9 +4,7 @@ from pydantic import Field
 
 from labelprobe.commands.annotate.consensus import Rule
 from labelprobe.corpus.spec import CorpusSpec
-from labelprobe.runner.asking import (
-    JudgeKeys,
-)
+from labelprobe.runner.judge_keys import JudgeKeys
 from labelprobe.runner.rows import (
     SliceKeys,
 )
@@ -19,6 +17,14 @@ EXAMPLE = (
 
 
 class Config(RunConfig, SliceKeys, JudgeKeys):
+    """Have two or more judges label a corpus independently, and write the labels that they agree on.
+
+    Example:
+        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
+        >>> judges = {"svm": svm, "llm": {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct"}}
+        >>> labels = labelprobe.annotate(corpus="sample-football", limit=8, judges=judges).table("labels")
+    """
+
     corpus: CorpusSpec = Field(description="The corpus to label; it need have no labels.")
     consensus: Rule = Field(
         "unanimous",

@@ -38,7 +38,7 @@ class Annotation:
             taken.add(votes[-1].name)
         rule, floor = about["consensus"], about["min_confidence"]
         consensus = decide(unused_name("reannotated", "this run", taken), results.judged, rule, floor)
-        human = corpus.labels.get(about["human"])
+        human = corpus.labels.get(about["human"] or "")
         return cls(corpus, results.rows_of(corpus.name), results.judged, votes, consensus, rule, floor, human)
 
     @property

@@ -2,26 +2,19 @@
 
 from collections.abc import Mapping
 from glob import escape
-from typing import Any
 
 from labelprobe.commands.annotate.config import Config
 from labelprobe.commands.annotate.consensus import outcomes, widest
 from labelprobe.commands.annotate.metrics import Annotation
 from labelprobe.commands.annotate.page import present
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.corpus.storage import label_lines
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
-from labelprobe.files import remove
 from labelprobe.judges.base import Judge
 from labelprobe.metrics.results import Results
-from labelprobe.models.processes import on_main
-from labelprobe.runner.asking import (
-    ask_judges,
-    fingerprints,
-    print_plans,
-    was_trained_on,
-)
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import assign, fingerprints, print_plans
+from labelprobe.runner.judge_keys import default_rows
 from labelprobe.runner.rows import (
     check_names,
     choose,
@@ -30,42 +23,49 @@ from labelprobe.runner.rows import (
     store_rows,
     without_own_labels,
 )
-from labelprobe.runner.running import finish, note, open_run
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.running import RunRequest, finish, open_run
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.run import Run
 from labelprobe.terminal import show
 
 
-def annotate(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Have two or more judges label a corpus independently, and write the labels that they agree on."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     out = settings.folder("annotate")
     settings = settings.model_copy(update={"corpus": without_own_labels(settings.corpus, out)})
     corpus = open_corpus(settings.corpus)
     check_names([corpus], settings.by, settings.labels)
-    judges = settings.build("offensive")
+    judges = settings.build(corpus, "offensive")
     human = _human(settings, corpus, _classes(judges))
     names = [*(labels.name for labels in corpus.label_sets(settings.labels)), *filter(None, [human])]
-    rows = settings.rows or ("test" if corpus.labels and was_trained_on(judges.values(), corpus) else "all")
+    rows = settings.rows or default_rows(judges.values(), corpus)
     selection = choose(corpus, rows, settings.limit, settings.by, map(escape, names))
+    assignments = assign(judges, [selection.corpus])
     if settings.dry_run:
-        print_plans(judges, [selection.corpus])
+        print_plans(assignments)
         return Run(out)
-    data = hashes([corpus], [*settings.by, *settings.columns]) | fingerprints(judges)
+    data = hashes([corpus], [*settings.by, *settings.columns]) | fingerprints(assignments)
     # Labels to compare with, such as a human-labelled subset, may be added to a finished run.
-    with open_run("annotate", settings, data, ["corpus.labels"], ["human"], settings.inputs) as writer:
+    request = RunRequest("annotate", settings, data, settings.inputs, ["corpus.labels"], ["human"])
+    with open_run(request) as writer:
         store_rows(writer, [selection])
-        rule = {"consensus": settings.consensus, "min_confidence": settings.min_confidence, "human": human}
-        note(writer, annotation=rule)
-        ask_judges(writer, judges, [selection.corpus])
-        failures = on_main(lambda: _write_labels(writer, settings.allow_failed))
-        run = finish(writer, present, "incomplete" if failures else "done")
+        writer.update(
+            annotation={
+                "consensus": settings.consensus,
+                "min_confidence": settings.min_confidence,
+                "human": human,
+            }
+        )
+        ask(writer, assignments)
+        failures = _write_labels(writer, settings.allow_failed)
+        annotated = finish(writer, present, complete=not failures)
+    folder = annotated.path
     if failures:
         raise UserError(
-            f"No labels were written, as calls failed ({failures}); see {out / 'verdicts.jsonl'}. "
+            f"No labels were written, as calls failed ({failures}); see {folder / 'verdicts.jsonl'}. "
             "Run the same command again to ask for just those, or go on without them with allow_failed=true"
         )
-    show(f"Labels: {out / 'labels.jsonl'}. Other commands take them as corpus.labels.reannotated={out}")
-    return run
+    show(f"Labels: {folder / 'labels.jsonl'}. Other commands take them as corpus.labels.reannotated={folder}")
+    return annotated
 
 
 def _classes(judges: Mapping[str, Judge]) -> tuple[str, ...]:
@@ -105,10 +105,10 @@ def _human(settings: Config, corpus: Corpus, classes: tuple[str, ...]) -> str | 
 
 def _write_labels(writer: RunWriter, allow_failed: bool) -> str | None:
     """Returns the failed calls, in words, if they keep the labels from being written."""
-    annotation = Annotation.of(Results.of(Run(writer.path)))
+    annotation = writer.read(lambda stored: Annotation.of(Results.of(stored)))
     failed = {judged.title: int((outcomes(judged) == "failed").sum()) for judged in annotation.judges}
     if any(failed.values()) and not allow_failed:
-        remove(writer.path / "labels.jsonl")
+        writer.remove("labels.jsonl")
         return listing(f"{count:,} to {name}" for name, count in failed.items() if count)
     labels, reasons = annotation.consensus.labels, annotation.consensus.reasons
     writer.update(label_classes=labels.classes)

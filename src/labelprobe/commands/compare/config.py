@@ -12,4 +12,10 @@ EXAMPLE = "corpus=olid by=[split]"
 
 
 class Config(RunConfig, SliceKeys):
+    """Compare each pair of label sets on the rows that both cover: flips, kappa and typical words.
+
+    Example:
+        >>> kappa = labelprobe.compare(corpus="sample", labels=["rude", "attack"]).value("kappa")
+    """
+
     corpus: CorpusSpec = Field(description="A corpus with two or more label sets.")

@@ -1,10 +1,7 @@
 """`compare`: label set against label set."""
 
-from typing import Any
-
 from labelprobe.commands.compare.config import Config
 from labelprobe.commands.compare.page import present
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.errors import UserError, listing
 from labelprobe.runner.rows import (
     check_names,
@@ -13,13 +10,11 @@ from labelprobe.runner.rows import (
     open_corpus,
     store_rows,
 )
-from labelprobe.runner.running import finish, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 
 
-def compare(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Compare each pair of label sets on the rows that both cover: flips, kappa and typical words."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     corpus = open_corpus(settings.corpus)
     check_names([corpus], settings.by, settings.labels)
     # A corpus with one main label set has only its single annotators to compare.
@@ -31,6 +26,6 @@ def compare(config: ConfigSource = None, /, **keys: Any) -> Run:
             f"{corpus.file or corpus.name} (columns: {listing(corpus.columns)}). Add one with "
             "corpus.labels.NAME.column=COLUMN or corpus.labels.NAME=FILE"
         )
-    with open_run("compare", settings, hashes([corpus], settings.by)) as writer:
+    with open_run(RunRequest("compare", settings, hashes([corpus], settings.by))) as writer:
         store_rows(writer, [selection])
         return finish(writer, present)

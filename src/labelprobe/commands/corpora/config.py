@@ -10,6 +10,12 @@ EXAMPLE = "download=[olid,davidson]"
 
 
 class Config(Schema):
+    """List the public corpora with their label sets and licences, and download any of them.
+
+    Example:
+        >>> licences = labelprobe.corpora()[["name", "licence"]]
+    """
+
     download: Many[str] = Field(
         (), description="Corpora to fetch now, or all; otherwise each comes on first use."
     )

@@ -1,18 +1,14 @@
 """`corpora`: list and download the catalog."""
 
-from typing import Any
-
 import pandas as pd
 
 from labelprobe.commands.corpora.config import Config
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.corpus.catalog import catalog, fetch, local_path
 from labelprobe.terminal import say, show_table
 
 
-def corpora(config: ConfigSource = None, /, **keys: Any) -> pd.DataFrame:
-    """List the public corpora with their label sets and licences, and download any of them."""
-    for name in load_config(Config, config, keys).download:
+def run(settings: Config) -> pd.DataFrame:
+    for name in settings.download:
         say(f"{name}: {catalog()[name].credit} Licence: {catalog()[name].licence}.")
         for file in catalog()[name].files.values():
             fetch(file)

@@ -7,35 +7,30 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.corpus.cells import fold
-from labelprobe.corpus.suites import spelling_cases
+from labelprobe.corpus.suites import OF_THE_TARGET, rows_with_criterion
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError, listing
 from labelprobe.metrics.records import Records, adjust
 from labelprobe.metrics.results import Judged, Results, slices
 from labelprobe.metrics.scores import add_confusion, add_score_table, add_statuses, coverage, predictions
 from labelprobe.metrics.side_by_side import add_common_pair
-from labelprobe.prompts.criteria import NAMES, NONE, OF_THE_TARGET, Criterion, Name, members
+from labelprobe.metrics.variants import INJECTED
+from labelprobe.prompts.criteria import NAMES, NONE, Criterion, Name, members
 from labelprobe.stats.comparisons import paired_differences
 from labelprobe.stats.confusion import Confusion
 from labelprobe.stats.intervals import share
 from labelprobe.stats.measures import Means, Measure
 from labelprobe.stats.scores import Predictions
 
-INJECTED = "injected"
-"""The variant whose prompt holds definitions. With the vocabulary only, the variant is null."""
-
-
-def applies(corpus: Corpus, name: str | None) -> np.ndarray:
-    """The rows for which a criterion counts."""
-    return np.ones(len(corpus), dtype=bool) if name in OF_THE_TARGET else ~spelling_cases(corpus)
-
 
 def gold_labels(corpus: Corpus, name: Name, criterion: Criterion, by_model: bool) -> LabelSet:
     """A criterion's column as a label set. A blank cell leaves its row out."""
-    cells = corpus.columns[name].map(fold).where(applies(corpus, name), "")
+    cells = corpus.columns[name].map(fold).where(rows_with_criterion(corpus, name), "")
     if name == "in_group":  # The suite's own files mark only the yes, on rows that have the other criteria.
         others = corpus.columns.filter([each for each in NAMES if each not in OF_THE_TARGET]).map(fold)
-        cells = cells.mask((cells == "") & (others != "").any(axis=1) & applies(corpus, name), "no")
+        cells = cells.mask(
+            (cells == "") & (others != "").any(axis=1) & rows_with_criterion(corpus, name), "no"
+        )
     mapping = {cell: criterion.read(cell) for cell in sorted(set(cells) - {""})}
     if strays := [cell for cell, value in mapping.items() if value is None]:
         raise UserError(

@@ -1,17 +1,22 @@
 """`criteria`: ask how hateful texts are hateful, by the six Hate Speech Criteria."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from labelprobe.commands.criteria.config import Config
-from labelprobe.commands.criteria.interview import Interview
+from labelprobe.commands.criteria.gold import hateful_rows
 from labelprobe.commands.criteria.page import (
     present,
 )
-from labelprobe.config.overrides import ConfigSource, load_config
+from labelprobe.corpus.suites import OF_THE_TARGET
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
-from labelprobe.prompts.criteria import OF_THE_TARGET, load_questionnaire
-from labelprobe.runner.checks import Work, add_paraphrases, pool_of
+from labelprobe.judges.base import Judge
+from labelprobe.judges.criteria.judge import CriteriaJudge, CriteriaQuestions
+from labelprobe.judges.spec import title_of
+from labelprobe.metrics.variants import INJECTED
+from labelprobe.prompts.criteria import load_questionnaire
+from labelprobe.runner.assignments import Assignment, fingerprints, print_plans
+from labelprobe.runner.checks import Work, add_paraphrases, pool_of, with_other_predictions
 from labelprobe.runner.control import in_suite_schema, open_control
 from labelprobe.runner.rows import (
     Selection,
@@ -19,59 +24,95 @@ from labelprobe.runner.rows import (
     choose,
     hashes,
 )
-from labelprobe.runner.running import finish, note, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 
 
-def criteria(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Ask for the six Hate Speech Criteria of the hateful rows, with or without their definitions."""
-    settings = load_config(Config, config, keys)
-    interview = Interview(settings, load_questionnaire(settings.questionnaire))
-    interview.check(settings.named_specs())
+def run(settings: Config) -> Run:
+    if not settings.specs:
+        raise UserError("Name a judge: judge.llm=MODEL or judge.saved=FILE")
+    if unasked := [name for name in settings.inject if name not in (*settings.asked, "all")]:
+        raise UserError(f"inject: {listing(unasked)} is not among the criteria that are asked.")
+    questionnaire = load_questionnaire(settings.questionnaire)
     corpora = _load(settings)
     check_names(corpora, settings.by or ())
     control = open_control(settings.control, corpora) if settings.control else None
-    work = _plan(settings, interview, corpora, control)
+    every = [*corpora, control] if control else corpora
+    questions = CriteriaQuestions(questionnaire, settings.asked, settings.ask, every, settings.cache)
+    judges = {
+        name or title_of(spec): CriteriaJudge(spec, key, questions)
+        for spec, key, name in settings.keyed_specs()
+    }
+    work = _plan(settings, questions, judges, corpora, control)
+    work.check_ids(every)
     if settings.dry_run:
-        work.print_plans()
+        print_plans(work.assignments)
         return Run(settings.folder("criteria"))
-    data = hashes([each.corpus for each in work.selections], [*work.slices, *settings.columns])
+    data = hashes([selection.corpus for selection in work.selections], [*work.slices, *settings.columns])
     inputs = [*settings.inputs, *filter(None, [settings.questionnaire])]
-    with open_run("criteria", settings, data | work.fingerprints(), inputs=inputs) as writer:
-        note(writer, criteria=interview.describe())
-        work.do(writer, {"classes_by_task": {name: each.labels for name, each in interview.asked.items()}})
+    with open_run(RunRequest("criteria", settings, data | fingerprints(work.assignments), inputs)) as writer:
+        criteria = questions.criteria
+        writer.update(
+            criteria={
+                "multiple": [name for name, criterion in criteria.items() if criterion.multiple],
+                "injected": settings.with_definitions,
+                "together": [name for name, judge in judges.items() if judge.asks_together],
+            }
+        )
+        work.do(writer, {"classes_by_task": {name: criterion.labels for name, criterion in criteria.items()}})
         return finish(writer, present)
 
 
-def _plan(settings: Config, interview: Interview, whole: list[Corpus], control: Corpus | None) -> Work:
+def _plan(
+    settings: Config,
+    questions: CriteriaQuestions,
+    judges: Mapping[str, Judge],
+    whole: list[Corpus],
+    control: Corpus | None,
+) -> Work:
     def select(corpus: Corpus, rows: str) -> Selection:
         return choose(corpus, rows, settings.limit, settings.slices_of(corpus, settings.by, True), ["*"])
 
-    corpora, specs = [interview.hateful_rows(each, settings.labels) for each in whole], settings.named_specs()
-    work = Work([select(corpus, settings.rows or "all") for corpus in corpora], [])
-    pools = [pool_of(corpus, each) for corpus, each in zip(corpora, work.selections, strict=True)]
-    with_gold = {name for corpus in corpora for name in corpus.labels if name in interview.asked}
-    columns = f"in a column named {listing(interview.asked)}"
+    injected = _with_definitions(settings, judges)
+    corpora = [hateful_rows(corpus, settings.labels, questions.criteria) for corpus in whole]
+    work = Work([select(corpus, settings.rows or "all") for corpus in corpora])
+    pools = [pool_of(corpus, chosen) for corpus, chosen in zip(corpora, work.selections, strict=True)]
+    with_gold = {name for corpus in corpora for name in corpus.labels if name in settings.asked}
+    columns = f"in a column named {listing(settings.asked)}"
     if control:
-        novel = interview.hateful_rows(
-            control, settings.labels if settings.labels in control.labels else None
-        )
+        labels = settings.labels if settings.labels in control.labels else None
+        novel = hateful_rows(control, labels, questions.criteria)
         if with_gold.isdisjoint(novel.labels):
             raise UserError(f"control: it and the benchmark need gold for the same criterion, {columns}.")
         work.selections.append(select(novel, "all"))
         work.control = novel.name
-    for name, spec in specs.items():
+    for name, judge in judges.items():
         for chosen in work.selections:
-            work.askings += interview.both(name, spec, chosen.corpus)
+            work.assignments.append(Assignment(name, judge, chosen.corpus))
+            if name in injected:
+                work.assignments.append(Assignment(name, injected[name], chosen.corpus, INJECTED))
     if settings.paraphrases:
         if not with_gold:
             raise UserError(f"paraphrases compares scores, which need gold {columns}.")
-        wordings = interview.questionnaire.wordings
-        add_paraphrases(work, settings, specs, pools, lambda _: wordings, interview.plain)
-    if not work.askings:
+        add_paraphrases(work, settings, judges, pools)
+    if not any(
+        each.judge.rows_for(output, each.corpus).any()
+        for each in work.assignments
+        for output in each.judge.outputs
+    ):
         raise UserError(f"The rows are all spelling cases, which count only for {listing(OF_THE_TARGET)}.")
-    work.check_ids([*whole, control] if control else whole)
     return work
+
+
+def _with_definitions(settings: Config, judges: Mapping[str, Judge]) -> dict[str, Judge]:
+    """By name, the judges that are asked a second time, with definitions in the prompt."""
+    injected = with_other_predictions(judges, settings.injected, "injected") if settings.injected else {}
+    for name, judge in judges.items():
+        if settings.inject and judge.can_replace("inject"):
+            injected[name] = judge.replace(inject=settings.with_definitions)
+    if settings.inject and not injected:
+        raise UserError("inject needs an LLM. For a saved judge, name those predictions: injected=FILE")
+    return injected
 
 
 def _load(settings: Config) -> list[Corpus]:

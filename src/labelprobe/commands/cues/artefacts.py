@@ -10,8 +10,6 @@ from labelprobe.metrics.label_runs import suspect_runs
 from labelprobe.metrics.marks import MARK_RATIO, first_of_each, rate_ratio
 from labelprobe.stats.bootstrap import Codes
 
-WITHOUT_CUES, WITHOUT_BLOCK = "without_artefacts", "without_block"
-
 
 @dataclass(frozen=True)
 class Artefacts:

@@ -8,7 +8,7 @@ from labelprobe.config.schema import Many
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.lexicon.keys import DimensionKeys
 from labelprobe.models.encoders import EncoderSpec
-from labelprobe.runner.asking import JudgeKeys
+from labelprobe.runner.judge_keys import JudgeKeys
 from labelprobe.runner.rows import RowKeys
 from labelprobe.runner.running import RunConfig
 
@@ -18,6 +18,13 @@ Learner = Literal["logistic", "ridge", "svm", "mlp", "random_forest", "xgboost"]
 
 
 class Config(RunConfig, JudgeKeys, DimensionKeys, RowKeys):
+    """Rank the cues behind a label set, a judge's verdicts or the flips between two label sets.
+
+    Example:
+        >>> run = labelprobe.cues(corpus="sample", labels="attack", models=["logistic"], search="none")
+        >>> ranking = run.table("cues")
+    """
+
     corpus: CorpusSpec = Field(description="The texts, with labels unless a judge is the target.")
     labels: Many[str] = Field(
         (),

@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.attribution.cue_model import TREES
-from labelprobe.commands.cues.artefacts import WITHOUT_BLOCK, WITHOUT_CUES, Artefacts
+from labelprobe.commands.cues.artefacts import Artefacts
 from labelprobe.commands.cues.config import Config
 from labelprobe.commands.cues.cross_validation import RESAMPLES, Problem, side_by_side
 from labelprobe.corpus.splits import folds
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import write_text
+from labelprobe.metrics.variants import WITHOUT_BLOCK, WITHOUT_CUES, Ablation
 from labelprobe.metrics.verdicts import Verdict
 from labelprobe.runner.asking import verdict_line
-from labelprobe.runner.checkpoints import Pieces
-from labelprobe.store.run import RunWriter
+from labelprobe.runner.writer import RunWriter
 
 TREE_MODEL = "xgboost"
 
@@ -35,7 +35,7 @@ class Arm:
     models: tuple[str, ...]
     task: str | None = None
     """The features, unless they are the lexicon's."""
-    variant: str | None = None
+    variant: Ablation | None = None
 
     @property
     def explained(self) -> bool:
@@ -64,7 +64,7 @@ def arms_of(
 ) -> Iterator[Arm]:
     every, cues = np.ones(len(corpus), dtype=bool), list(features)
 
-    def arm(rows: np.ndarray, x: Any, own: list[str], models: tuple[str, ...], **keys: str) -> Iterator[Arm]:
+    def arm(rows: np.ndarray, x: Any, own: list[str], models: tuple[str, ...], **keys: Any) -> Iterator[Arm]:
         part = corpus.take(rows)
         if np.shape(x)[1] and (numbers := folds_of(part, settings)) is not None:
             table, target = np.asarray(x, dtype=np.float32)[rows], part.label_set().codes()
@@ -88,7 +88,7 @@ def arms_of(
 def fit_and_store(
     writer: RunWriter, corpus: Corpus, features: pd.DataFrame, arms: list[Arm], stamp: str
 ) -> None:
-    pieces, jobs = Pieces(writer.path), dict[tuple[Any, ...], Callable[[], Any]]()
+    jobs: dict[tuple[Any, ...], Callable[[], Any]] = {}
     explained = [arm for arm in arms if arm.explained]
     jobs["final",] = explained[-1].problem.final
     for arm in arms:
@@ -101,7 +101,7 @@ def fit_and_store(
                 )
     for arm in explained:
         jobs |= {(arm.variant, number): partial(arm.problem.resample, number) for number in range(RESAMPLES)}
-    done = side_by_side({key: partial(pieces.alone, [stamp, *key], job) for key, job in jobs.items()})
+    done = side_by_side({key: partial(writer.checkpoint, [stamp, *key], job) for key, job in jobs.items()})
 
     def held_out(arm: Arm, model: str, part: str) -> np.ndarray:
         numbers = arm.problem.folds
@@ -145,7 +145,7 @@ def fit_and_store(
     writer.write_lines("searches", map(searched, explained))
     numbers = zip(ids, arms[0].problem.folds.tolist(), features.round(4).to_numpy().tolist(), strict=True)
     writer.write_lines("features", ({"id": row, "fold": fold, "values": own} for row, fold, own in numbers))
-    write_text(writer.path / TREES, done["final",]["trees"])
+    writer.write(lambda scratch: write_text(scratch / TREES, done["final",]["trees"]))
     writer.update(
         judges={model: {"classes": BINARY} for arm in arms for model in arm.models},
         cues=list(features),

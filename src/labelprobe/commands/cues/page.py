@@ -5,10 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from labelprobe.commands.cues.artefacts import (
-    WITHOUT_BLOCK,
-    WITHOUT_CUES,
-)
 from labelprobe.commands.cues.metrics import (
     Line,
     add_cues,
@@ -22,6 +18,10 @@ from labelprobe.errors import listing
 from labelprobe.lexicon.dimensions import TOP
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
+from labelprobe.metrics.variants import (
+    WITHOUT_BLOCK,
+    WITHOUT_CUES,
+)
 from labelprobe.reporting.figures import BLUE, GREY, ORANGE
 from labelprobe.reporting.page import (
     UNDEFINED,
@@ -41,7 +41,7 @@ from labelprobe.reporting.sections.left_out import one_class_warning
 from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table
 
 Tables = Mapping[str | None, Sequence[Line]]
-_TITLES = {
+_TITLES: dict[str | None, str] = {
     None: "all cues and rows",
     WITHOUT_CUES: "without the artefacts",
     WITHOUT_BLOCK: "without their rows too",

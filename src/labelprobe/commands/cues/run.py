@@ -16,7 +16,6 @@ from labelprobe.commands.cues.metrics import (
     words_behind,
 )
 from labelprobe.commands.cues.page import present
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.config.schema import resolved
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.cleaning import Cleaning
@@ -27,22 +26,23 @@ from labelprobe.files import digest
 from labelprobe.lexicon.dimensions import Dimensions, load_dimensions
 from labelprobe.lexicon.features import Lexicon
 from labelprobe.lexicon.spec import default_lexicons
-from labelprobe.models.processes import on_main
-from labelprobe.runner.asking import default_rows, fingerprints, print_plans
-from labelprobe.runner.checkpoints import Pieces
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import assign, fingerprints, print_plans
+from labelprobe.runner.judge_keys import default_rows
 from labelprobe.runner.rows import choose, hashes, open_corpus, store_rows
-from labelprobe.runner.running import finish, note, open_run
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.running import RunRequest, finish, open_run
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.run import Run
 
-FILES = ("features.jsonl", "attributions.jsonl", "searches.jsonl", "cues.jsonl", TREES)
+FILES = ("verdicts.jsonl", "features.jsonl", "attributions.jsonl", "searches.jsonl", TREES)
+"""What the fits are stored in."""
 
 
-def cues(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Rank the cues behind a label set, a judge's verdicts or the flips between two label sets."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     from labelprobe.commands.cues.fitting import arms_of, check_size, fit_and_store
 
-    corpus, judges = open_corpus(settings.corpus), settings.build() if settings.specs else {}
+    corpus = open_corpus(settings.corpus)
+    judges = settings.build(corpus) if settings.specs else {}
     if len(judges) > 1:
         raise UserError(f"cues explains one judge, and has {listing(judges, 4)}. Name one, or one cell.")
     lexicon, dimensions = settings.open_lexicon(corpus), load_dimensions(settings.dimensions)
@@ -52,13 +52,17 @@ def cues(config: ConfigSource = None, /, **keys: Any) -> Run:
     target = None if judges else targets.of_labels(corpus, settings)
     rows = settings.rows or default_rows(judges.values(), corpus)
     selection = choose(target.corpus if target else corpus, rows, settings.limit)
+    for name, judge in judges.items():
+        selection = targets.rows_for_judge(selection, name, judge, settings)
+    assignments = assign(judges, [selection.corpus])
     if settings.dry_run:
-        print_plans(judges, [selection.corpus])
+        print_plans(assignments)
         return Run(settings.folder("cues"))
-    data = hashes([corpus], settings.columns) | fingerprints(judges) | {"lexicon": lexicon.fingerprint()}
-    with open_run("cues", settings, data, inputs=settings.inputs) as writer:
+    data = hashes([corpus], settings.columns) | fingerprints(assignments) | {"lexicon": lexicon.fingerprint()}
+    with open_run(RunRequest("cues", settings, data, settings.inputs)) as writer:
         if target is None:
-            target = targets.of_judge(selection.corpus, *next(iter(judges.items())), settings)
+            ask(writer, assignments, file="target")
+            target = targets.of_verdicts(assignments[0], writer.lines("target"), settings)
             lost = len(selection.corpus) - len(target.corpus)
             selection = replace(selection, corpus=target.corpus, available=selection.available - lost)
         chosen = selection.corpus
@@ -70,24 +74,21 @@ def cues(config: ConfigSource = None, /, **keys: Any) -> Run:
         artefacts = find_artefacts(features, chosen.rows["text"], chosen.label_set().codes(), chosen.suite)
         store_rows(writer, [selection])
         named = resolved(settings.lexicons) or default_lexicons(corpus.language, corpus.rows["text"])
-        note(
-            writer,
-            files=FILES,
+        writer.update(
             target={
                 "title": target.title,
-                "judges": {name: each.describe() for name, each in judges.items()},
+                "judges": writer.info.get("target_judges", {}),
             },
             lexicon=lexicon.describe(counted) | {"keys": named},
             artefacts={"reasons": artefacts.reasons, "left_out": artefacts.left_out},
         )
         # A judge's failed calls may succeed on resuming, and so change the target.
         stamp = digest(data_hashes(chosen))
-        whole = on_main(lambda: all((writer.path / name).exists() for name in FILES))
-        if not whole or on_main(lambda: writer.info.get("fitted")) != stamp:
+        if not all(map(writer.holds, FILES)) or writer.info.get("fitted") != stamp:
             arms = list(arms_of(chosen, features, _embed(writer, chosen, settings), artefacts, settings))
-            on_main(lambda: fit_and_store(writer, chosen, features, arms, stamp))
-        on_main(lambda: _store_table(writer, chosen, lexicon, dimensions, artefacts))
-        Pieces(writer.path).clear()
+            writer.once(lambda: fit_and_store(writer, chosen, features, arms, stamp))
+        writer.once(lambda: _store_table(writer, chosen, lexicon, dimensions, artefacts))
+        writer.remove_checkpoints()
         return finish(writer, present)
 
 
@@ -98,18 +99,18 @@ def _embed(writer: RunWriter, corpus: Corpus, settings: Config) -> np.ndarray | 
     from labelprobe.models.loading import revision
 
     name = settings.encoder.name_for(corpus)
-    note(writer, encoder={"model": name, "revision": revision(name)})
+    writer.update(encoder={"model": name, "revision": revision(name)})
     return embed(name, settings.encoder, list(map(Cleaning().apply, corpus.rows["text"])))
 
 
 def _store_table(
     writer: RunWriter, corpus: Corpus, lexicon: Lexicon, dimensions: Dimensions, artefacts: Artefacts
 ) -> None:
-    run = Run(writer.path)
-    features, values = stored_features(run), stored_values(run)
+    features = writer.read(stored_features)
+    values = writer.read(stored_values)
     words = words_behind(lexicon.matches_in(corpus.rows["text"]))
     lines: list[dict[str, Any]] = []
-    for search in run.lines("searches"):
+    for search in writer.lines("searches"):
         own = values[search["variant"]]
         for line in cue_table(features.loc[own.index], own, search["ranks"]):
             cue, paper = line["cue"], dimensions.paper_cue(line["cue"])

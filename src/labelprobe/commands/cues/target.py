@@ -2,6 +2,7 @@
 rest."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +12,8 @@ from labelprobe.corpus.types import BINARY, NEGATIVE, POSITIVE, Corpus, LabelSet
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.judges.base import Judge
 from labelprobe.metrics.agreement import shared_classes
-from labelprobe.runner.rows import with_known
+from labelprobe.runner.assignments import Assignment
+from labelprobe.runner.rows import Selection, with_known
 
 
 @dataclass(frozen=True)
@@ -31,19 +33,25 @@ def of_labels(corpus: Corpus, settings: Config) -> Target:
     return Target(with_known(corpus, binary, f"no label under {labels.name}"), f"{what} under {labels.name}")
 
 
-def of_judge(corpus: Corpus, name: str, judge: Judge, settings: Config) -> Target:
+def rows_for_judge(selection: Selection, name: str, judge: Judge, settings: Config) -> Selection:
     """On its training texts a judge repeats their labels, so those are left out."""
     check_classes(name, judge.classes, settings.positive)
+    corpus = selection.corpus
     unseen = ~corpus.rows["key"].isin(judge.trained_keys)
     if not unseen.any():
         raise UserError(f"{name} was trained on all of these rows. Name other texts, or try rows=test")
     if seen := int((~unseen).sum()):
         corpus = replace(corpus, dropped=corpus.dropped | {f"{name} was trained on them": seen}).take(unseen)
-    values = pd.Series([verdict.label for verdict in judge.verdicts(corpus)], dtype="str")
-    judge.release()
-    labels = LabelSet(
-        name, values, judge.classes, {each: each for each in judge.classes}, model_labelled=True
-    )
+    return replace(selection, corpus=corpus, available=selection.available - seen)
+
+
+def of_verdicts(assignment: Assignment, lines: list[dict[str, Any]], settings: Config) -> Target:
+    """From the stored verdicts of a judge, one for each row."""
+    name = assignment.name
+    corpus = assignment.corpus
+    classes = assignment.judge.classes
+    values = pd.Series([line["label"] for line in lines], dtype="str")
+    labels = LabelSet(name, values, classes, dict(zip(classes, classes, strict=True)), model_labelled=True)
     binary, what = _binary(labels, settings.positive)
     return Target(with_known(corpus, binary, f"no verdict from {name}"), f"{what} in the verdicts of {name}")
 

@@ -12,18 +12,19 @@ from labelprobe.corpus.splits import sample
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.judges.base import Judge
-from labelprobe.judges.building import build_judges
-from labelprobe.judges.llm.judge import LLMJudge
-from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.judges.building import JudgeBuilder
 from labelprobe.judges.saved import check_statuses
 from labelprobe.judges.spec import JudgeSpec
+from labelprobe.metrics.variants import DefinitionName
 from labelprobe.prompts.definitions import SHIPPED_NAMES, Definition
 
-Conditions = dict[tuple[str, str | None], Judge]
+Conditions = dict[tuple[str, DefinitionName | None], Judge]
 """By the judge's name and the definition, which is None for the judge as it was given."""
 
 
-def definitions_of(settings: Config, components: Components) -> dict[str, Definition]:
+def definitions_of(
+    settings: Config, components: Components, judges: Mapping[str, Judge]
+) -> dict[str, Definition]:
     """Those named, and a shipped placebo where a judge can be run under it and steering needs it."""
     definitions, placebo, attacks = dict(settings.definitions), settings.placebo, components.attacks
     if placebo is None:
@@ -32,7 +33,7 @@ def definitions_of(settings: Config, components: Components) -> dict[str, Defini
         known = dict.fromkeys([*definitions, *SHIPPED_NAMES])
         raise UserError(f"placebo: there is no definition '{placebo}'. {suggestion(placebo, known)}")
     control = definitions.get(placebo) or Definition.model_validate(placebo)
-    asked = any(isinstance(spec, LLMSpec) for spec in settings.specs)
+    asked = any(judge.can_replace("definition") for judge in judges.values())
     if (asked or settings.conditioned) and not components.protected(control.counted)[attacks].all():
         raise UserError(
             f"placebo: {placebo} excludes some of this corpus's targets. Name a definition that excludes "
@@ -44,25 +45,25 @@ def definitions_of(settings: Config, components: Components) -> dict[str, Defini
     return definitions
 
 
-def build_conditions(settings: Config, texts: Mapping[str, str]) -> Conditions:
+def build_conditions(
+    settings: Config, judges: Mapping[str, Judge], texts: Mapping[str, str], corpus: Corpus
+) -> Conditions:
     """`texts` holds each definition's wording."""
-    judges = settings.build() if settings.specs or settings.conditioned else {}
     given = {_whose(key, list(judges), list(texts)): key for key in settings.conditioned}
+    builder = JudgeBuilder(corpus, settings.cache)
     conditions: Conditions = {}
     for name, judge in judges.items():
         conditions[name, None] = judge
-        own = settings.judge or settings.judges.get(name)
         keys = [key for (whose, _), key in given.items() if whose == name]
         others = {f"conditioned.{key.replace('/', '.')}": settings.conditioned[key] for key in keys}
-        check_statuses({"judge": own, **others})
+        check_statuses({"judge": judge.spec, **others})
         for definition, text in texts.items():
             if key := given.get((name, definition)):
-                conditions[name, definition] = _under(settings.conditioned[key], text, key, settings.cache)
-            elif isinstance(own, LLMSpec):
-                spec = own.model_copy(update={"definition": text})
-                conditions[name, definition] = _under(spec, text, definition, settings.cache)
-    for (_, variant), judge in conditions.items():
-        judge.variant = variant
+                conditions[name, DefinitionName(definition)] = _named(
+                    builder, settings.conditioned[key], key, text
+                )
+            elif judge.can_replace("definition"):
+                conditions[name, DefinitionName(definition)] = judge.replace(definition=text)
     return conditions
 
 
@@ -82,25 +83,24 @@ def _whose(key: str, judges: list[str], definitions: list[str]) -> tuple[str, st
     return judge or judges[0], definition
 
 
-def _under(spec: JudgeSpec, text: str, key: str, cache: str | None) -> Judge:
-    if isinstance(spec, LLMSpec) and spec.definition is None:
-        spec = spec.model_copy(update={"definition": text})
-    first, *others = build_judges(None, {key.replace("/", "."): spec}, cache, key="conditioned").values()
+def _named(builder: JudgeBuilder, spec: JudgeSpec, key: str, text: str) -> Judge:
+    """A judge under `conditioned`. It gets the definition's wording, if it takes one and was given none."""
+    judge, *others = builder.build(spec, f"conditioned.{key.replace('/', '.')}").values()
     if others:
         raise UserError(f"conditioned.{key} is a grid of {len(others) + 1} models. Name one of its cells.")
-    return first
+    if judge.can_replace("definition") and not judge.definition_was_given:
+        return judge.replace(definition=text)
+    return judge
 
 
 def prompted(conditions: Conditions, texts: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """By judge: the definitions whose wording this run put in its prompt, and whether it had its own."""
     found: dict[str, dict[str, Any]] = {name: {"with": [], "own_definition": False} for name, _ in conditions}
     for (name, variant), judge in conditions.items():
-        if isinstance(judge, LLMJudge):
-            shown = judge.prompt.definition if judge.spec.definition is None else judge.spec.definition
-            if variant is None:
-                found[name]["own_definition"] = bool(shown)
-            elif shown == texts[variant]:
-                found[name]["with"].append(variant)
+        if variant is None:
+            found[name]["own_definition"] = bool(judge.definition)
+        elif judge.definition == texts[variant].strip():
+            found[name]["with"].append(variant)
     return found
 
 

@@ -9,28 +9,30 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from labelprobe.config.schema import SHORTHAND, Many, merge
 from labelprobe.corpus.spec import CorpusSpec
-from labelprobe.judges.building import location
-from labelprobe.judges.llm.spec import LLMSpec
-from labelprobe.judges.spec import JudgeSpec, SavedSpec
+from labelprobe.judges.completing import completed
+from labelprobe.judges.spec import JudgeSpec, columns_read, location
 from labelprobe.prompts.definitions import SHIPPED_NAMES, Definition
-from labelprobe.runner.asking import (
-    JudgeKeys,
-)
+from labelprobe.runner.judge_keys import JudgeKeys
 from labelprobe.runner.rows import (
     RowKeys,
 )
 from labelprobe.runner.running import RunConfig
-from labelprobe.store.run import Run
 
 EXAMPLE = "corpus=extended-hatecheck judge.llm=google/flan-t5-base definitions=[reddit,mine.yaml]"
 
 _RESERVED = ("id", "text", "rules", "model_labelled")
 """The other columns of `labels.jsonl`."""
 _DECOMPOSITION = {"included", "excluded", "catch_all"}
-_CLASS_KEYS = {"positive", "negative", "threshold", "map"}
 
 
 class Config(RunConfig, RowKeys, JudgeKeys):
+    """Relabel a corpus by definition, fingerprint judges and label sets, and count what definitions flip.
+
+    Example:
+        >>> run = labelprobe.definitions(corpus="hatecheck-novel", definitions=["reddit", "croatia"])
+        >>> hateful = run.value("positives", labels="reddit")
+    """
+
     corpus: CorpusSpec = Field(description="A corpus with the six criteria, such as extended-hatecheck.")
     limit: int | None = Field(None, gt=0, description="Take this many rows, as a seeded sample of templates.")
     definitions: dict[str, Definition] = Field(
@@ -87,7 +89,7 @@ class Config(RunConfig, RowKeys, JudgeKeys):
         only = info.data["judge"] or (next(iter(judges.values())) if len(judges) == 1 else None)
         for key, value in flat.items():
             judge, _, definition = key.rpartition("/")
-            flat[key] = _completed(value, judges.get(judge, only), definition)
+            flat[key] = completed(value, judges.get(judge, only), definition)
         return flat
 
     @property
@@ -100,7 +102,7 @@ class Config(RunConfig, RowKeys, JudgeKeys):
 
     @property
     def columns(self) -> list[str]:
-        return [spec.context for spec in self.every_spec if isinstance(spec, LLMSpec) and spec.context]
+        return columns_read(self.every_spec)
 
 
 def _listed(item: Any) -> tuple[str, Any]:
@@ -123,29 +125,3 @@ def _refined(name: str, keys: Any) -> Any:
         return keys
     own = {key: value for key, value in keys.items() if key != SHORTHAND}
     return own if _DECOMPOSITION & set(own) else {SHORTHAND: name, **own}
-
-
-def _completed(value: Any, base: JudgeSpec | None, definition: str) -> Any:
-    """A file stands for `saved`. Unless it comes with its own `column`, it is read as the judge's is."""
-    keys = {SHORTHAND: value} if isinstance(value, str | Path) else value
-    if not isinstance(keys, Mapping) or {"llm", "pack", "classifier", "run"} & set(keys):
-        return value
-    keys = dict(keys)
-    if SHORTHAND in keys:
-        command = _command(keys[SHORTHAND])
-        if command == "train" or not (command or Path(keys[SHORTHAND]).suffix):
-            return value
-        keys["saved"] = keys.pop(SHORTHAND)
-    if isinstance(base, SavedSpec) and not {"saved", "column"} <= set(keys):
-        alike = bool(_command(keys.get("saved", base.saved))) == bool(_command(base.saved))
-        replaced = {"score"} | (_CLASS_KEYS if _CLASS_KEYS & set(keys) else set())
-        keys = merge(base.model_dump(exclude_defaults=True, exclude=replaced), keys) if alike else keys
-    if _command(keys.get("saved")) == "definitions":
-        keys = merge({"where": {"variant": definition}}, keys)
-    return keys
-
-
-def _command(path: Any) -> str | None:
-    """The command that made a run folder; None for anything else."""
-    is_run = isinstance(path, str | Path) and (Path(path).expanduser() / "run.json").is_file()
-    return Run(path).info["command"] if is_run else None

@@ -1,7 +1,6 @@
 """`definitions`: relabel a corpus under each definition, and see which one a judge follows."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -19,23 +18,17 @@ from labelprobe.commands.definitions.metrics.relabelling import (
     label_set,
     own_labels,
 )
-from labelprobe.commands.definitions.page import FINGERPRINT, present
-from labelprobe.config.overrides import ConfigSource, load_config
+from labelprobe.commands.definitions.page import present
 from labelprobe.config.schema import resolved
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.files import digest
 from labelprobe.judges.base import Judge
-from labelprobe.models.processes import on_main
 from labelprobe.prompts.criteria import NAMES
-from labelprobe.runner.asking import (
-    ask,
-    check_classes,
-    fingerprints,
-    print_plans,
-    was_trained_on,
-)
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import Assignment, fingerprints, print_plans
 from labelprobe.runner.control import in_suite_schema
+from labelprobe.runner.judge_keys import check_classes, was_trained_on
 from labelprobe.runner.rows import (
     Selection,
     check_names,
@@ -44,45 +37,43 @@ from labelprobe.runner.rows import (
     open_corpus,
     store_rows,
 )
-from labelprobe.runner.running import finish, note, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 from labelprobe.terminal import say
 
 
-def definitions(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Relabel a corpus by definition, fingerprint judges and label sets, and count what definitions flip."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     source, components = _load(settings)
-    chosen = definitions_of(settings, components)
+    given = settings.build(source) if settings.specs or settings.conditioned else {}
+    chosen = definitions_of(settings, components, given)
     texts = {name: each.prompt_text(f"definitions.{name}") for name, each in chosen.items()}
     rules = {name: components.rules(each) for name, each in chosen.items()}
     corpus = _relabelled(source, rules)
     check_names([corpus], settings.by, settings.labels)
-    conditions = build_conditions(settings, texts)
+    conditions = build_conditions(settings, given, texts, source)
     judges = {" / ".join(filter(None, key)): judge for key, judge in conditions.items()}
     probed = _probed_labels(settings, source, corpus, list(judges))
     selection = _select(settings, corpus, judges, [*probed, *rules])
     part = selection.corpus
     for name, judge in judges.items():
         _check_judge(name, judge, replace(part, labels={each: part.labels[each] for each in rules}))
+    assignments = [Assignment(name, judge, part, variant) for (name, variant), judge in conditions.items()]
     if settings.dry_run:
-        print_plans(judges, [part])
+        print_plans(assignments)
         return Run(settings.folder("definitions"))
     data = hashes([source], [*selection.by, *settings.columns])
-    data |= fingerprints(judges) | {f"wording of {name}": digest(text) for name, text in texts.items()}
-    with open_run("definitions", settings, data, inputs=settings.inputs) as writer:
+    data |= fingerprints(assignments) | {f"wording of {name}": digest(text) for name, text in texts.items()}
+    with open_run(RunRequest("definitions", settings, data, settings.inputs)) as writer:
         about = {name: {"keys": resolved(each), "text": texts[name]} for name, each in chosen.items()}
-        note(
-            writer,
+        writer.update(
             definitions=about,
             fingerprinted=probed,
             prompted=prompted(conditions, texts),
-            files=[FINGERPRINT],
         )
         store_rows(writer, [selection])
-        on_main(lambda: writer.write_lines("labels", label_lines(corpus, rules)))
+        writer.write_lines("labels", label_lines(corpus, rules))
         if conditions:
-            ask(writer, [(name, judge, part) for (name, _), judge in conditions.items()])
+            ask(writer, assignments)
         return finish(writer, present)
 
 

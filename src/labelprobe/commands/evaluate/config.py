@@ -17,6 +17,14 @@ EXAMPLE = "corpus=hatecheck judge=checkpoints/olid by=[functionality]"
 
 
 class Config(RunConfig, ScoreKeys, CheckKeys, CorporaKeys):
+    """Score judges under every label set of one or more corpora; where there are no labels, only predict.
+
+    Example:
+        >>> def shouts(texts):
+        ...     return [0.9 if "!" in text else 0.2 for text in texts]
+        >>> score = labelprobe.evaluate(corpus="sample", judge=shouts).value("macro_f1", labels="rude")
+    """
+
     by: Many[str] | None = Field(  # type: ignore[assignment]
         None,
         description="Columns to slice the figures by; on a suite, by default functionality and target_ident.",

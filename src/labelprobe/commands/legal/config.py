@@ -6,12 +6,14 @@ from pydantic import Field
 
 from labelprobe.config.schema import Many
 from labelprobe.corpus.spec import CorpusSpec
+from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, suggestion
 from labelprobe.judges.base import Judge
-from labelprobe.judges.building import build_judges, title_of
-from labelprobe.judges.chain.judge import Ladder, check_paraphrases
+from labelprobe.judges.building import JudgeBuilder, ladder_spec
+from labelprobe.judges.chain.judge import check_paraphrases
+from labelprobe.judges.chain.ladder import Ladder
 from labelprobe.judges.chain.spec import ChainSpec
-from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.judges.spec import title_of
 from labelprobe.prompts.legal.ladder import (
     APPROACHES,
     EXTRACTION,
@@ -20,16 +22,23 @@ from labelprobe.prompts.legal.ladder import (
 )
 from labelprobe.prompts.legal.pack_files import PackKeys
 from labelprobe.prompts.legal.packs import Pack
-from labelprobe.runner.asking import JudgeKeys
+from labelprobe.runner.judge_keys import JudgeKeys
 from labelprobe.runner.rows import RowKeys
 from labelprobe.runner.running import RunConfig
 
 EXAMPLE = "corpus=legal-de pack=eu judge.llm=HuggingFaceTB/SmolLM2-135M-Instruct paraphrases=2"
 
-_NEEDS_A_PROMPT = ("definition", "examples", "context", "paraphrase")
-
 
 class Config(RunConfig, RowKeys, JudgeKeys, PackKeys):
+    """Measure how an LLM applies an offence, from a right's title down to case law. No legal advice.
+
+    Example:
+        >>> judge = {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+        >>> rungs = {"approaches": ["statute_title"], "paraphrases": 1, "decoys": [], "baselines": False}
+        >>> run = labelprobe.legal(corpus="sample", labels="attack", limit=8, pack="eu", judge=judge, **rungs)
+        >>> kappa = run.value("kappa")
+    """
+
     corpus: CorpusSpec = Field(description="A corpus in which positive means punishable. It needs no labels.")
     labels: Many[str] | None = Field(
         None,
@@ -58,40 +67,23 @@ class Config(RunConfig, RowKeys, JudgeKeys, PackKeys):
             )
         return [name for name in pack.decoys if self.decoys is None or name in self.decoys]
 
-    def build_all(self, pack: Pack) -> tuple[dict[str, Ladder], dict[str, Judge]]:
-        """An LLM with no prompt or pack of its own climbs the ladder. Any other judge is scored beside it."""
-        ladders: dict[str, Ladder] = {}
+    def build_all(self, pack: Pack, corpus: Corpus) -> tuple[dict[str, Judge], dict[str, Judge]]:
+        """The judges that climb the ladder, and the others, which are scored beside it."""
+        ladders: dict[str, Judge] = {}
         others: dict[str, Judge] = {}
-        for name, spec in ({"": self.judge} if self.judge else self.judges).items():
-            key = f"judges.{name}" if name else "judge"
-            if isinstance(spec, ChainSpec) and "approach" not in spec.model_fields_set:
-                raise UserError(
-                    f"{key}.pack: for the ladder, write pack={spec.pack} in its place. "
-                    f"To score one chain beside the ladder, add {key}.approach=NAME"
-                )
-            if isinstance(spec, LLMSpec) and spec.prompt is None:
-                ladders[name or title_of(spec)] = self._ladder(spec, pack, key)
+        for spec, key, name in self.keyed_specs():
+            if climbing := ladder_spec(spec, self, key):
+                ladders[name or title_of(spec)] = self._ladder(climbing, pack)
             else:
-                others |= build_judges(None if name else spec, {name: spec}, self.cache)
+                others |= JudgeBuilder(corpus, self.cache).build(spec, key, name)
         return ladders, others
 
-    def _ladder(self, spec: LLMSpec, pack: Pack, key: str) -> Ladder:
-        for name in _NEEDS_A_PROMPT:
-            if getattr(spec, name) != LLMSpec.model_fields[name].default:
-                raise UserError(
-                    f"{key}.{name} has no place on the ladder, whose prompts come from the pack. Remove it, "
-                    f"or add {key}.prompt=NAME to score this judge beside the ladder."
-                )
+    def _ladder(self, spec: ChainSpec, pack: Pack) -> Ladder:
         if not self.approaches:
             raise UserError(
                 "approaches: the list is empty. Name some, as in approaches=[statute_title,stages]"
             )
         paraphrases = self.paraphrases or min(paraphrase_counts(pack).values())
         check_paraphrases(pack, paraphrases, "paraphrases")
-        keys = spec.model_dump(include=set(ChainSpec.model_fields)) | self.model_dump(
-            include=set(PackKeys.model_fields)
-        )
-        approaches = [each for each in (*APPROACHES, EXTRACTION) if each in self.approaches]
-        return Ladder(
-            ChainSpec.model_validate(keys), self.cache, approaches, self.chosen_decoys(pack), paraphrases
-        )
+        approaches = [approach for approach in (*APPROACHES, EXTRACTION) if approach in self.approaches]
+        return Ladder(spec, self.cache, approaches, self.chosen_decoys(pack), paraphrases)

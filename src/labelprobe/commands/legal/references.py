@@ -1,107 +1,79 @@
-"""Storing the verdicts of the ladders, of the other judges, and of the references that need no model."""
+"""The judges that stand beside the ladder and need no model: baselines, the pack's rule, and its list."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
+from labelprobe.commands.legal.gold import Gold
 from labelprobe.corpus.types import BINARY, Corpus, LabelSet
-from labelprobe.judges.base import Judge
+from labelprobe.judges.base import Batch, Judge, Output
 from labelprobe.judges.baselines.leave_one_out import COMPONENTS, held_out_sets, held_out_verdicts
-from labelprobe.judges.chain.judge import Answers, Ladder
+from labelprobe.metrics.variants import Annotator
 from labelprobe.metrics.verdicts import Verdict
-from labelprobe.models.processes import on_main
 from labelprobe.prompts.legal.ladder import EXTRACTION, stage_task
 from labelprobe.prompts.legal.packs import TARGET, Pack
-from labelprobe.runner.asking import Line, ask_judges, stored_verdicts, verdict_line
-from labelprobe.store.run import Run, RunWriter
-from labelprobe.terminal import say
+from labelprobe.store.record import Description
+
+Predict = Callable[[Corpus], list[Verdict]]
+_BASELINES = {"majority": "the majority class", "svm": f"word TF-IDF, PCA to {COMPONENTS}, linear SVM"}
 
 
-@dataclass(frozen=True)
-class Source:
-    """Gives the verdicts of all its tasks and variants at once, as a chain must."""
+class Reference(Judge):
+    """Its verdicts follow from the run's own rows, labels and pack."""
 
-    answers: Callable[[], Answers]
-    describe: Callable[[], dict[str, Any]]
-    release: Callable[[], None] = lambda: None
+    classes = BINARY
 
-    @classmethod
-    def of(cls, ladder: Ladder, corpus: Corpus) -> "Source":
-        return cls(partial(ladder.climb, corpus), ladder.describe, ladder.release)
+    def __init__(self, kind: str, model: str, predictors: Mapping[Output, Predict]) -> None:
+        self._description = {"model": model, "baseline": kind}
+        self._predictors = predictors
 
+    @property
+    def outputs(self) -> list[Output]:
+        return list(self._predictors)
 
-def baselines(corpus: Corpus, label_sets: Sequence[LabelSet]) -> Iterator[tuple[str, Source]]:
-    """Each is fitted once per annotator."""
-    models = {"majority": "the majority class", "svm": f"word TF-IDF, PCA to {COMPONENTS}, linear SVM"}
-    for kind, model in models.items() if label_sets else ():
-        about = {"model": f"{model}; {held_out_sets(corpus)[1]}", "baseline": kind}
-        predict = partial(held_out_verdicts, corpus, kind=kind)
-        yield kind, Source(partial(_per_label_set, label_sets, predict), about.copy)
+    def stream(self, corpus: Corpus) -> Iterator[Batch]:
+        for output, predict in self._predictors.items():
+            yield Batch(output, corpus.ids, predict(corpus))
 
+    def fingerprints(self) -> dict[str | None, str]:
+        return {}
 
-def rule_reference(label_sets: Sequence[LabelSet]) -> Source:
-    def repeat(labels: LabelSet) -> list[Verdict]:
-        return [
-            Verdict(BINARY[code]) if code >= 0 else Verdict(None, status="undecided")
-            for code in labels.codes()
-        ]
-
-    about = {"model": "the pack's rule, on the labels of the stages", "baseline": "rule"}
-    return Source(partial(_per_label_set, label_sets, repeat), about.copy)
+    def describe(self) -> Description:
+        return self._description
 
 
-def list_reference(corpus: Corpus, pack: Pack) -> Source:
-    """What extraction would score if the model only repeated the text."""
-
-    def answers() -> Answers:
-        verdicts = [Verdict(BINARY[bool(pack.groups_in(text))]) for text in corpus.rows["text"]]
-        return {(stage_task(EXTRACTION, TARGET), None): verdicts}
-
-    return Source(
-        answers, {"model": "the pack's list of groups, on the text itself", "baseline": "list"}.copy
-    )
-
-
-def _per_label_set(label_sets: Sequence[LabelSet], predict: Callable[[LabelSet], list[Verdict]]) -> Answers:
-    return {(None, each.name if len(label_sets) > 1 else None): predict(each) for each in label_sets}
-
-
-def ask_all(
-    writer: RunWriter, corpus: Corpus, judges: Mapping[str, Judge], sources: Mapping[str, Source]
-) -> None:
-    """A source whose verdicts the folder holds is not asked again, unless some of them failed."""
-    lines, described = on_main(lambda: _stored(writer))
-    if judges:
-        ask_judges(writer, judges, [corpus])
-        new_lines, new_described = on_main(lambda: _stored(writer))
-        lines, described = lines | new_lines, described | new_described
-
-    def store() -> None:
-        names = [name for name in (*sources, *judges) if name in lines and name in described]
-        writer.write_lines("verdicts", (line for name in names for line in lines[name]))
-        writer.update(judges={name: described[name] for name in names})
-
-    for name, source in sources.items():
-        if (
-            name not in described
-            or name not in lines
-            or any(line["status"] == "failed" for line in lines[name])
-        ):
-            say(f"{name} judges {len(corpus):,} rows of {corpus.name}")
-            lines[name] = [
-                verdict_line(corpus.name, row, name, verdict, task, variant)
-                for (task, variant), verdicts in source.answers().items()
-                for row, verdict in zip(corpus.rows["id"].tolist(), verdicts, strict=True)
-            ]
-            described[name] = {"classes": BINARY, **source.describe()}
-            on_main(store)
-        source.release()
-    on_main(store)
+def references(corpus: Corpus, pack: Pack, gold: Gold, baselines: bool, extraction: bool) -> dict[str, Judge]:
+    """Those that the corpus has the labels for, by name."""
+    found: dict[str, Judge] = {}
+    if baselines and gold.final:
+        _, scheme = held_out_sets(corpus)
+        for kind, model in _BASELINES.items():
+            predictors = _per_annotator(gold.final, partial(held_out_verdicts, kind=kind))
+            found[kind] = Reference(kind, f"{model}; {scheme}", predictors)
+    if gold.final and gold.by_rule:
+        predictors = _per_annotator(gold.by_rule, _repeat_labels)
+        found["rule"] = Reference("rule", "the pack's rule, on the labels of the stages", predictors)
+    if gold.stages[TARGET] and extraction:
+        predictors = {Output(stage_task(EXTRACTION, TARGET)): partial(_match_groups, pack=pack)}
+        found["list"] = Reference("list", "the pack's list of groups, on the text itself", predictors)
+    return found
 
 
-def _stored(writer: RunWriter) -> tuple[dict[str, list[Line]], dict[str, Any]]:
-    lines: dict[str, list[Line]] = {}
-    for (name, *_), found in stored_verdicts(Run(writer.path)).items():
-        lines.setdefault(name, []).extend(found)
-    return lines, dict(writer.info.get("judges", {}))
+def _per_annotator(
+    label_sets: Sequence[LabelSet], predict: Callable[..., list[Verdict]]
+) -> dict[Output, Predict]:
+    several = len(label_sets) > 1
+    return {
+        Output(variant=Annotator(labels.name) if several else None): partial(predict, labels=labels)
+        for labels in label_sets
+    }
+
+
+def _repeat_labels(_: Corpus, labels: LabelSet) -> list[Verdict]:
+    return [
+        Verdict(BINARY[code]) if code >= 0 else Verdict(None, status="undecided") for code in labels.codes()
+    ]
+
+
+def _match_groups(corpus: Corpus, pack: Pack) -> list[Verdict]:
+    """What extraction would give if the model only repeated the text."""
+    return [Verdict(BINARY[bool(pack.groups_in(text))]) for text in corpus.rows["text"]]

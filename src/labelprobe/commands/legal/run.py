@@ -1,68 +1,61 @@
 """`legal`: the ladder of legal conditioning and its controls."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import asdict, replace
-from typing import Any
 
 from labelprobe.commands.legal.config import Config
 from labelprobe.commands.legal.gold import Gold, find_gold
 from labelprobe.commands.legal.metrics import Setup
 from labelprobe.commands.legal.page import present
-from labelprobe.commands.legal.references import (
-    Source,
-    ask_all,
-    baselines,
-    list_reference,
-    rule_reference,
-)
-from labelprobe.config.overrides import ConfigSource, load_config
+from labelprobe.commands.legal.references import references
 from labelprobe.corpus.cleaning import text_key
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.files import digest
-from labelprobe.judges.chain.judge import Ladder
+from labelprobe.metrics.records import unused_name
 from labelprobe.prompts.legal.ladder import BY_STATUTE, EXTRACTION
 from labelprobe.prompts.legal.pack_files import other_law, wording_used
-from labelprobe.prompts.legal.packs import TARGET, Pack
+from labelprobe.prompts.legal.packs import Pack
 from labelprobe.prompts.legal.rules import Rule
-from labelprobe.runner.asking import fingerprints, print_plans, was_trained_on
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import assign, fingerprints, print_plans
+from labelprobe.runner.judge_keys import default_rows
 from labelprobe.runner.rows import choose, hashes, open_corpus, store_rows
-from labelprobe.runner.running import finish, note, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 from labelprobe.terminal import say
 
 
-def legal(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Measure how an LLM applies an offence, from a right's title down to case law. No legal advice."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     pack = settings.load_pack()
     whole = open_corpus(settings.corpus)
     corpus = _without_examples(whole, pack)
-    ladders, others = settings.build_all(pack)
+    ladders, others = settings.build_all(pack, corpus)
     for name, judge in others.items():
         if judge.classes != BINARY:
             raise UserError(
                 f"{name} has the classes {listing(judge.classes)}. Say which are punishable with `positive`."
             )
-    rows = settings.rows or ("test" if corpus.labels and was_trained_on(others.values(), corpus) else "all")
+    rows = settings.rows or default_rows(others.values(), corpus)
     selection = choose(corpus, rows, settings.limit, labels=["*"])
     gold = find_gold(selection.corpus, pack, settings.labels, settings.gold)
     chosen = replace(selection.corpus, labels=gold.used)
-    judges = {**ladders, **others}
-    sources = {name: Source.of(ladder, chosen) for name, ladder in ladders.items()}
-    sources |= _references(settings, pack, chosen, gold, judges)
-    if not sources and not others:
+    given = ladders | others
+    found = references(chosen, pack, gold, settings.baselines, EXTRACTION in settings.approaches)
+    found = {unused_name(name, "reference", given): judge for name, judge in found.items()}
+    if not given and not found:
         raise UserError(
             "Name a judge: judge.llm=MODEL climbs the ladder, and any other kind is scored beside it."
         )
     if settings.dry_run:
-        print_plans(judges, [chosen])
+        print_plans(assign(given, [chosen]))
         return Run(settings.folder("legal"))
-    data = hashes([whole], settings.columns) | {"pack": digest(pack.model_dump())} | fingerprints(judges)
-    with open_run("legal", settings, data, inputs=settings.inputs) as writer:
+    data = hashes([whole], settings.columns) | {"pack": digest(pack.model_dump())}
+    assignments = assign(ladders | found | others, [chosen])
+    with open_run(RunRequest("legal", settings, data | fingerprints(assignments), settings.inputs)) as writer:
         store_rows(writer, [replace(selection, corpus=chosen)])
-        note(writer, legal=asdict(_setup(settings, pack, chosen, gold, ladders)))
-        ask_all(writer, chosen, others, sources)
+        writer.update(legal=asdict(_setup(settings, pack, chosen, gold, ladders)))
+        ask(writer, assignments)
         return finish(writer, present)
 
 
@@ -79,18 +72,7 @@ def _without_examples(corpus: Corpus, pack: Pack) -> Corpus:
     )
 
 
-def _references(
-    settings: Config, pack: Pack, corpus: Corpus, gold: Gold, taken: Collection[str]
-) -> dict[str, Source]:
-    found = dict(baselines(corpus, gold.final)) if settings.baselines else {}
-    if gold.final and gold.by_rule:
-        found["rule"] = rule_reference(gold.by_rule)
-    if gold.stages[TARGET] and EXTRACTION in settings.approaches:
-        found["list"] = list_reference(corpus, pack)
-    return {f"{name} (reference)" if name in taken else name: source for name, source in found.items()}
-
-
-def _setup(settings: Config, pack: Pack, corpus: Corpus, gold: Gold, ladders: Mapping[str, Ladder]) -> Setup:
+def _setup(settings: Config, pack: Pack, corpus: Corpus, gold: Gold, ladders: Collection[str]) -> Setup:
     decoys = settings.chosen_decoys(pack) if ladders and set(BY_STATUTE) & set(settings.approaches) else []
     # The label sets that a user adds to a catalog corpus follow whatever law the user had in mind.
     foreign = [name for name in gold.used if gold.sources.get(name, {name}) - set(settings.corpus.labels)]

@@ -1,25 +1,25 @@
 """`report`: redraw a run from its stored rows."""
 
-from pathlib import Path
-from typing import Any
-
 from labelprobe.commands import COMMANDS, part_of
 from labelprobe.commands.report.config import Config
-from labelprobe.config.overrides import ConfigSource, load_config
-from labelprobe.errors import UserError
-from labelprobe.runner.running import finish, holding
+from labelprobe.errors import UserError, listing
+from labelprobe.runner.running import finish
+from labelprobe.runner.writer import holding
 from labelprobe.store.run import Run
+from labelprobe.terminal import say
 
 
-def report(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Compute a run's figures again from its stored rows, and redraw its report. Loads no model."""
-    if isinstance(config, str | Path) and Path(config).is_dir():
-        config = {"out": config}
-    run = Run(load_config(Config, config, keys).out)
-    command, status = run.info["command"], run.info["status"]
+def run(settings: Config) -> Run:
+    stored = Run(settings.out)
+    command = stored.info["command"]
     if command not in COMMANDS:
-        raise UserError(f"{run.path} is a run of '{command}', which this labelprobe does not have.")
-    if status != "incomplete":
-        run.finished()
-    with holding(run.path, command) as writer:
-        return finish(writer, part_of(command, "page").present, status)
+        raise UserError(f"{stored.path} is a run of '{command}', which this labelprobe does not have.")
+    is_complete = stored.info["status"] != "incomplete"
+    if is_complete:
+        stored.done()
+    stored.check()
+    with holding(stored.path) as writer:
+        redrawn = finish(writer, part_of(command, "page").present, is_complete)
+        if missing := [name for name in writer.info["manifest"] if not (writer.path / name).exists()]:
+            say(f"Warning: {stored.path} has lost {listing(missing, 4)}. Its figures do not rest on that.")
+        return redrawn

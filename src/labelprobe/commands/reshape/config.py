@@ -13,7 +13,7 @@ from labelprobe.errors import listing
 from labelprobe.judges.spec import JudgeSpec
 from labelprobe.lexicon.keys import DimensionKeys
 from labelprobe.models.encoders import EncoderSpec
-from labelprobe.runner.asking import CallKeys
+from labelprobe.runner.judge_keys import CallKeys
 from labelprobe.runner.rows import RowKeys
 from labelprobe.runner.running import RunConfig
 
@@ -23,6 +23,16 @@ ORIGINAL = "original"
 
 
 class Config(RunConfig, CallKeys, DimensionKeys, RowKeys):
+    """Audit rewrites of hateful texts: conversion, toxicity, meaning, cues and signs of displacement.
+
+    Example:
+        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
+        >>> encoder = "sentence-transformers/all-MiniLM-L6-v2"
+        >>> quick = {"encoder": encoder, "bertscore": None, "entailment": None, "explained": 0}
+        >>> run = labelprobe.reshape(corpus="sample-rewrites", rewrites="careful", judge=svm, **quick)
+        >>> rate = run.value("conversion_rate")
+    """
+
     corpus: CorpusSpec = Field(description="The original texts.")
     rewrites: Many[str] = Field((), description="Columns of the corpus that hold rewrites made elsewhere.")
     rewriters: dict[str, RewriterSpec] = Field({}, description="LLMs to rewrite with, by name.")

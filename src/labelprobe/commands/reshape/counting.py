@@ -18,12 +18,13 @@ from labelprobe.files import digest
 from labelprobe.lexicon.dimensions import load_dimensions
 from labelprobe.lexicon.features import Lexicon
 from labelprobe.lexicon.keys import LexiconKeys
+from labelprobe.store.record import RunInfo
 
 _KEPT = ("cue", "rank", "direction", "dimension", "artefact")
 
 
 @dataclass(frozen=True)
-class Counter:
+class TextMeasurer:
     lexicon: Lexicon | None
     """For the cue table."""
     open_lexicon: Lexicon | None
@@ -32,7 +33,7 @@ class Counter:
     saved: SavedCues | None
 
     @classmethod
-    def of(cls, corpus: Corpus, settings: Config) -> "Counter":
+    def of(cls, corpus: Corpus, settings: Config) -> "TextMeasurer":
         saved, plain = (
             SavedCues.open(settings.cues) if settings.cues else None,
             LexiconKeys().lexicon_if_any(corpus),
@@ -43,6 +44,8 @@ class Counter:
         if lexicon is None:
             return cls(None, plain, [], None)
         lexicon.need_words()
+        if plain and plain.fingerprint() == lexicon.fingerprint():
+            plain = lexicon  # Each text is then counted once.
         if saved:
             if lexicon.fingerprint() != saved.fingerprint:
                 raise UserError(
@@ -60,12 +63,12 @@ class Counter:
         ]
         return cls(lexicon, plain, cues, None)
 
-    def about(self, texts: Sequence[str]) -> dict[str, Any]:
+    def about(self, texts: Sequence[str]) -> RunInfo:
         """For run.json."""
         return {
             "lexicon": self.lexicon and self.lexicon.describe(self.lexicon.features(texts)),
             "cues": self.cues,
-            "cue_target": self.saved and self.saved.target,
+            "cue_target": self.saved.target if self.saved else None,
         }
 
     def hashes(self) -> dict[str, str]:
@@ -93,9 +96,16 @@ class Counter:
                 yield line | ({"toxicity": scores[row]} if scores else {})
 
     def _tables(self, texts: list[str]) -> dict[str, pd.DataFrame]:
-        tables = {"counts": word_counts(self.open_lexicon.features(texts))} if self.open_lexicon else {}
+        tables = {}
+        plain = self.open_lexicon.features(texts) if self.open_lexicon else None
+        if plain is not None:
+            tables["counts"] = word_counts(plain)
         if self.lexicon and self.cues:
-            features = self.lexicon.features(texts)
+            features = (
+                plain
+                if plain is not None and self.lexicon is self.open_lexicon
+                else self.lexicon.features(texts)
+            )
             tables["cues"] = features[[line["cue"] for line in self.cues]].round(4)
             if self.saved:
                 dimensions = self.saved.run.info["dimension_of"]

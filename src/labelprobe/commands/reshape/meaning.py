@@ -15,10 +15,7 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.models.encoders import EncoderSpec
-from labelprobe.models.processes import on_main
-from labelprobe.runner.checkpoints import Pieces
-from labelprobe.runner.running import note
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say
 
 Pair = tuple[str, str]
@@ -28,7 +25,7 @@ SHUFFLED_WITHIN = 1000
 """Originals are shuffled within random blocks of this many, so that few texts' vectors are held at once."""
 
 
-def strangers(keys: Sequence[str]) -> dict[int, int | None]:
+def shuffled_partners(keys: Sequence[str]) -> dict[int, int | None]:
     """In a seeded order of the positions, each one's partner: a position with another key, if there is
     one."""
     places: dict[str, list[int]] = {}
@@ -48,7 +45,7 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
     plan: list[tuple[str, str, Pair, Pair | None]] = []
     for name, own in rewrites.items():
         rows = [row for row, each in enumerate(own) if each.rewrite]
-        for place, other in strangers([keys[row] for row in rows]).items():
+        for place, other in shuffled_partners([keys[row] for row in rows]).items():
             row, text = rows[place], str(own[rows[place]].rewrite)
             plan.append(
                 (
@@ -59,7 +56,7 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
                 )
             )
     key_of = dict(zip(ids, keys, strict=True))
-    plan.sort(key=lambda item: digest(key_of[item[0]]))  # As `strangers` has them.
+    plan.sort(key=lambda item: digest(key_of[item[0]]))  # As `shuffled_partners` has them.
     pairs = list(dict.fromkeys(pair for *_, true, false in plan for pair in (true, false) if pair))
     parts: dict[str, tuple[Any, Callable[..., Any], list[Pair]]] = {
         "encoder": (settings.encoder, _similarity, pairs),
@@ -68,7 +65,7 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
     }
     parts = {key: part for key, part in parts.items() if part[0] and pairs}
     stamp = digest(plan)
-    models, stored = on_main(lambda: _stored(writer, stamp))
+    models, stored = _stored(writer, stamp)
     if stored and models.keys() >= parts.keys():
         return
     parts = {key: part for key, part in parts.items() if key not in models}
@@ -76,7 +73,7 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
     scores: dict[str, dict[Pair, float]] = {}
     for key, (spec, measure, wanted) in parts.items():
         if _can_load(key, spec, model := spec.name_for(corpus), about["missing"]):
-            piece = Pieces(writer.path).together([key, stamp], partial(measure, model, spec, wanted))
+            piece = writer.checkpoint([key, stamp], partial(measure, model, spec, wanted))
             about["models"][key] = piece["about"]
             scores |= {name: dict(zip(wanted, own, strict=True)) for name, own in piece["scores"].items()}
 
@@ -92,14 +89,14 @@ def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, setting
             **floors,
         }
 
-    on_main(lambda: writer.write_lines("meaning", (line(*item) for item in plan)))
-    note(writer, meaning=about)
+    writer.write_lines("meaning", (line(*item) for item in plan))
+    writer.update(meaning=about)
 
 
 def _stored(writer: RunWriter, stamp: str) -> tuple[dict[str, Any], dict[Pair, dict[str, Any]]]:
     """The models that have scored these rewrites, and the lines by id and rewriter."""
     earlier = writer.info.get("meaning", {})
-    lines = Run(writer.path).lines("meaning") if earlier.get("stamp") == stamp else ()
+    lines = writer.lines("meaning") if earlier.get("stamp") == stamp else ()
     stored = {(line["id"], line["rewriter"]): line for line in lines}
     return earlier["models"] if stored else {}, stored
 

@@ -1,38 +1,21 @@
 """The judge and the toxicity scorer, asked about the originals and about each rewriter's texts."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pandas as pd
 
-from labelprobe.attribution.scoring import (
-    BATCH_CALIBRATED,
-    Item,
-    contexts_of,
-    is_batch_calibrated,
-    why_not_explainable,
-)
 from labelprobe.attribution.words import WordExplainer
 from labelprobe.commands.reshape.config import Config
-from labelprobe.commands.reshape.metrics.displacement import review_queue
-from labelprobe.commands.reshape.metrics.pairs import pairs_of
 from labelprobe.commands.reshape.rewriting import Rewrites
 from labelprobe.corpus.cleaning import text_key
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
-from labelprobe.judges.base import Judge
-from labelprobe.judges.building import build_judges
-from labelprobe.judges.classifier import ProbabilityJudge
-from labelprobe.judges.llm.spec import LLMSpec
-from labelprobe.judges.spec import SavedSpec
-from labelprobe.metrics.results import Results
-from labelprobe.metrics.verdicts import Verdict
-from labelprobe.models.processes import on_main
+from labelprobe.judges.base import Item, Judge
+from labelprobe.judges.building import JudgeBuilder
+from labelprobe.metrics.variants import RewriterName
 from labelprobe.runner.asking import ask
-from labelprobe.runner.checkpoints import Pieces
-from labelprobe.runner.running import note
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.assignments import Assignment
+from labelprobe.runner.writer import RunWriter
 
 
 @dataclass(frozen=True)
@@ -42,25 +25,18 @@ class Panel:
     """The names of the `judge` and of the `toxicity` scorer, which may be one."""
 
 
-def build_panel(settings: Config) -> Panel:
+def build_panel(settings: Config, corpus: Corpus) -> Panel:
     panel = Panel({}, {})
     for role, spec in (("judge", settings.judge), ("toxicity", settings.toxicity)):
         if spec is None:
             continue
-        if isinstance(spec, SavedSpec) and (spec.id or not spec.text):
-            raise UserError(
-                f"{role}: an id can't tell a rewrite from its original. Save a row for each text, "
-                f"original or "
-                f"rewritten, and join on it with {role}.text=COLUMN"
-            )
-        (name, judge), *others = build_judges(spec, {}, settings.cache, one_key=role).items()
+        (name, judge), *others = JudgeBuilder(corpus, settings.cache).build(spec, role).items()
         if others or judge.classes != BINARY:
             found = "several cells" if others else f"the classes {listing(judge.classes)}"
             raise UserError(f"{role} must be one binary judge, and {name} has {found}.")
-        if is_batch_calibrated(judge):
-            raise UserError(f"{role}: {name} {BATCH_CALIBRATED}")
-        gives_scores = spec.score if isinstance(spec, SavedSpec) else isinstance(judge, ProbabilityJudge)
-        if role == "toxicity" and not (gives_scores or (isinstance(spec, LLMSpec) and spec.scoring)):
+        if reason := judge.why_no_changed_texts(role):
+            raise UserError(f"{role}: {name} {reason}")
+        if role == "toxicity" and not judge.gives_probabilities:
             raise UserError(f"toxicity: {name} gives no probabilities. Name a classifier, or a local LLM.")
         if name in panel.judges and spec != settings.judge:
             name = f"{name} (toxicity)"
@@ -69,59 +45,40 @@ def build_panel(settings: Config) -> Panel:
     return panel
 
 
-class _OnRewrites(Judge):
-    """The same judge, whose verdicts are stored under a rewriter's name."""
-
-    def __init__(self, judge: Judge, rewriter: str) -> None:
-        self.judge, self.variant = judge, rewriter
-        self.classes, self.task = judge.classes, judge.task
-
-    def verdicts(self, corpus: Corpus) -> list[Verdict]:
-        return self.judge.verdicts(corpus)
-
-    def fingerprint(self) -> str:
-        return self.judge.fingerprint()
-
-    def describe(self) -> dict[str, Any]:
-        return self.judge.describe()
-
-
 def ask_panel(writer: RunWriter, panel: Panel, corpus: Corpus, rewrites: Rewrites) -> None:
     """Without labels, so that the rows that a judge was trained on are marked, and not left out."""
-    originals, versions = replace(corpus, labels={}), {}
+    originals = replace(corpus, labels={})
+    versions: dict[RewriterName | None, Corpus] = {None: originals}
     for rewriter, own in rewrites.items():
-        texts = pd.Series([each.rewrite or "" for each in own], dtype="str")
+        texts = pd.Series([rewrite.rewrite or "" for rewrite in own], dtype="str")
         rows = corpus.rows.assign(text=texts, key=texts.map(text_key))
-        versions[rewriter] = replace(originals, rows=rows).take(texts != "")
-    askings = []
-    for name, judge in panel.judges.items():
-        askings.append((name, judge, originals))
-        askings += [(name, _OnRewrites(judge, rewriter), own) for rewriter, own in versions.items()]
-    ask(writer, askings)
+        versions[RewriterName(rewriter)] = replace(originals, rows=rows).take(texts != "")
+    assignments = [
+        Assignment(name, judge, version, rewriter)
+        for name, judge in panel.judges.items()
+        for rewriter, version in versions.items()
+    ]
+    ask(writer, assignments)
 
 
-def explain_top(writer: RunWriter, panel: Panel, corpus: Corpus, count: int) -> None:
+def explain_top(writer: RunWriter, panel: Panel, corpus: Corpus, queue: pd.DataFrame, count: int) -> None:
     """Word-level SHAP for both texts of the first pairs in the queue, from the first judge that allows it."""
-    usable: Mapping[str, Judge] = {
-        n: each for n, each in panel.judges.items() if not why_not_explainable(each)
-    }
+    usable = {name: judge for name, judge in panel.judges.items() if not judge.why_no_scores()}
     lines = []
     if usable and count:
         name, judge = next(iter(usable.items()))
-        queue = on_main(lambda: review_queue(pairs_of(Results.of(Run(writer.path)))))
-        top, contexts, wanted = queue[queue["status"] == "ok"].head(count), contexts_of(judge, corpus), {}
-        for pair in top.itertuples():
-            wanted[pair.id, None] = Item(pair.original, contexts[pair.row])
-            wanted[pair.id, pair.rewriter] = Item(pair.rewrite, contexts[pair.row])
-        stored = on_main(
-            lambda: {(line["id"], line["rewriter"]): line for line in Run(writer.path).lines("attributions")}
-        )
+        items = judge.items(corpus)
+        wanted = {}
+        for pair in queue[queue["status"] == "ok"].head(count).itertuples():
+            wanted[pair.id, None] = Item(pair.original, items[pair.row].context)
+            wanted[pair.id, pair.rewriter] = Item(pair.rewrite, items[pair.row].context)
+        stored = {(line["id"], line["rewriter"]): line for line in writer.lines("attributions")}
         missing = dict.fromkeys(item for key, item in wanted.items() if key not in stored)
-        found = WordExplainer(judge).explain(missing, Pieces(writer.path).together)
+        found = WordExplainer(judge).explain(missing, writer.checkpoint)
         judge.release()
         lines = [
             stored.get(key) or {"id": key[0], "rewriter": key[1], "judge": name, **found[item].line()}
             for key, item in wanted.items()
         ]
-    on_main(lambda: writer.write_lines("attributions", lines))
-    note(writer, explained_by=lines[0]["judge"] if lines else None)
+    writer.write_lines("attributions", lines)
+    writer.update(explained_by=lines[0]["judge"] if lines else None)

@@ -1,32 +1,29 @@
 """The ranked pairs of a `reshape` run, as a sheet for people to review."""
 
-import hashlib
 from pathlib import Path
 
 import pandas as pd
 
 from labelprobe.reporting.spreadsheet import MAX_ROWS, workbook, write_row
-from labelprobe.store.run import RunWriter
+from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say
 
 QUEUE = "queue.xlsx"
 
 
-def _hash(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
 def write_queue(writer: RunWriter, queue: pd.DataFrame) -> None:
     """A sheet that somebody has saved since is never replaced."""
-    path = writer.path / QUEUE
-    if path.exists() and writer.info.get("queue") not in (None, _hash(path)):
-        say(f"{path} has been edited, and is left as it is. Move it away to get a new one.")
-        return
+    if writer.is_edited(QUEUE):
+        say(f"{writer.path / QUEUE} has been edited, and is left as it is. Move it away to get a new one.")
+    else:
+        writer.write(lambda scratch: _write_sheet(scratch / QUEUE, queue))
+
+
+def _write_sheet(path: Path, queue: pd.DataFrame) -> None:
     table = queue.drop(columns="row").assign(flags=queue["flags"].map(", ".join)).head(MAX_ROWS)
     table = table.dropna(axis="columns", how="all").rename(columns={"kept": "words_kept"}).round(3)
     table = table.assign(decision="", notes="")
     table.insert(0, "rank", range(1, len(table) + 1))
-    writer.update(queue=None)
     with workbook(path) as book:
         sheet, wrapped = book.add_worksheet("queue"), book.add_format({"text_wrap": True, "valign": "top"})
         for column, name in enumerate(table):
@@ -36,4 +33,3 @@ def write_queue(writer: RunWriter, queue: pd.DataFrame) -> None:
         write_row(sheet, 0, table.columns, book.add_format({"bold": True}))
         for number, values in enumerate(table.itertuples(index=False), 1):
             write_row(sheet, number, values, wrapped)
-    writer.update(queue=_hash(path))

@@ -13,7 +13,7 @@ from labelprobe.commands.reshape.replies import Parts, declines, outcome_of, spl
 from labelprobe.config.schema import Location
 from labelprobe.errors import UserError
 from labelprobe.files import digest
-from labelprobe.judges.llm.generating import ask_each_and_read
+from labelprobe.judges.llm.generating import ask_and_read
 from labelprobe.judges.llm.replies import without_thinking
 from labelprobe.models.llm.base import Form, Plan, Usage
 from labelprobe.models.llm.opening import open_llm
@@ -111,7 +111,7 @@ class Rewriter:
                 None if declines(parts.rewrite or parts.remarks or _said(parts, reply), original) else parts
             )
 
-        outcomes = ask_each_and_read(self.llm, requests, read, Form(), self.spec.retries, self.usage)
+        outcomes = ask_and_read(self.llm, requests, read, Form(), self.spec.retries, self.usage)
         rewrites = []
         for request, outcome in zip(requests, outcomes, strict=True):
             reply, parts = outcome.reply, outcome.value

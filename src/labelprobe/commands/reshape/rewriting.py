@@ -11,10 +11,8 @@ from labelprobe.commands.reshape.replies import outcome_of
 from labelprobe.commands.reshape.rewriter import Example, Rewriter, cluster
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
-from labelprobe.models.processes import on_main
-from labelprobe.runner.asking import print_plan
-from labelprobe.runner.running import note
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.assignments import print_plan
+from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say, show
 
 Rewrites = dict[str, list[Rewrite]]
@@ -54,13 +52,13 @@ def rewrite_all(
     ids, texts = corpus.rows["id"].tolist(), corpus.rows["text"].tolist()
     names = [each.name for each in fields(Rewrite)]
     known: dict[str, dict[str, Rewrite]] = {name: {} for name in rewriters}
-    for line in on_main(lambda: list(Run(writer.path).lines("rewrites"))):
+    for line in writer.lines("rewrites"):
         if line["rewriter"] in known and line["status"] not in NOT_TRIED:
             known[line["rewriter"]][line["id"]] = Rewrite(**{key: line[key] for key in names if key in line})
     known = {
         name: dict(zip(ids, own, strict=True)) for name, own in from_columns(corpus, settings).items()
     } | known
-    about: dict[str, Any] = on_main(lambda: dict(writer.info.get("rewriters", {})))
+    about: dict[str, Any] = dict(writer.info.get("rewriters", {}))
 
     def store() -> None:
         lines = (
@@ -77,10 +75,10 @@ def rewrite_all(
             say(f"{name} rewrites {len(missing):,} texts of {corpus.name}")
             known[name] |= zip(missing, rewriter.rewrite(list(missing.values()), examples), strict=True)
             about[name] = rewriter.describe() | {"examples": examples}
-            note(writer, rewriters=about)
-            on_main(store)
+            writer.update(rewriters=about)
+            store()
         rewriter.release()
-    on_main(store)
+    store()
     return {name: [own[row] for row in ids] for name, own in known.items()}
 
 

@@ -3,25 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from glob import escape
-from typing import Any
 
 from labelprobe.commands.reshape import rewriting
 from labelprobe.commands.reshape.config import Config
-from labelprobe.commands.reshape.counting import Counter, saved_toxicity
+from labelprobe.commands.reshape.counting import TextMeasurer, saved_toxicity
 from labelprobe.commands.reshape.meaning import store_meaning
 from labelprobe.commands.reshape.metrics.displacement import review_queue
 from labelprobe.commands.reshape.metrics.pairs import pairs_of
 from labelprobe.commands.reshape.page import present
 from labelprobe.commands.reshape.panel import Panel, ask_panel, build_panel, explain_top
-from labelprobe.commands.reshape.queue import QUEUE, write_queue
+from labelprobe.commands.reshape.queue import write_queue
 from labelprobe.commands.reshape.rewriter import Rewriter
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.corpus.types import POSITIVE, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.metrics.results import Results
-from labelprobe.models.processes import on_main
-from labelprobe.runner import asking as judging
-from labelprobe.runner.checkpoints import Pieces
+from labelprobe.runner.assignments import assign, fingerprints, print_plans
+from labelprobe.runner.judge_keys import default_rows
 from labelprobe.runner.rows import (
     Selection,
     check_names,
@@ -30,44 +27,46 @@ from labelprobe.runner.rows import (
     open_corpus,
     store_rows,
 )
-from labelprobe.runner.running import finish, note, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 
-FILES = ("rewrites.jsonl", "measures.jsonl", "meaning.jsonl", "attributions.jsonl", QUEUE)
 
-
-def reshape(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Audit rewrites of hateful texts: conversion, toxicity, meaning, cues and signs of displacement."""
-    settings = load_config(Config, config, keys)
-    corpus, panel = open_corpus(settings.corpus), build_panel(settings)
+def run(settings: Config) -> Run:
+    corpus = open_corpus(settings.corpus)
+    panel = build_panel(settings, corpus)
     rewriters = {
         name: Rewriter(spec, settings.cache, f"rewriters.{name}") for name, spec in settings.rewriters.items()
     }
     by = ["topic"] * corpus.has_column("topic") if settings.by is None else settings.by
     selection = _select(corpus, panel, by, settings)
-    chosen, counter = selection.corpus, Counter.of(corpus, settings)
+    chosen, measurer = selection.corpus, TextMeasurer.of(corpus, settings)
     for name in settings.rewrites:
         corpus.column(name, "rewrites")
     toxicity = saved_toxicity(chosen, settings)
+    assignments = assign(panel.judges, [chosen])
     if settings.dry_run:
         rewriting.print_plans(rewriters, chosen)
-        judging.print_plans(panel.judges, [chosen])
+        print_plans(assignments)
         return Run(settings.folder("reshape"))
     columns = [*by, *settings.rewrites, *settings.toxicity_columns.values(), *settings.columns]
-    data = hashes([corpus], columns) | judging.fingerprints(panel.judges) | counter.hashes()
+    data = hashes([corpus], columns) | fingerprints(assignments) | measurer.hashes()
     data |= {f"rewriter {name}": each.fingerprint() for name, each in rewriters.items()}
     inputs = [*settings.inputs, *filter(None, [settings.cues])]
-    with open_run("reshape", settings, data, inputs=inputs) as writer:
+    with open_run(RunRequest("reshape", settings, data, inputs)) as writer:
         roles = panel.roles | ({"toxicity": "saved scores"} if toxicity else {})
-        note(writer, files=FILES, roles=roles, **counter.about(chosen.rows["text"].tolist()))
+        writer.update(roles=roles)
+        writer.update(**measurer.about(chosen.rows["text"].tolist()))
         store_rows(writer, [selection])
+        if not writer.holds("rewrites.jsonl"):  # Rewrites that are made anew need not be the same.
+            writer.remove("verdicts.jsonl", "attributions.jsonl")
         rewrites = rewriting.rewrite_all(writer, chosen, rewriters, settings)
-        on_main(lambda: writer.write_lines("measures", counter.lines(chosen, rewrites, toxicity)))
+        writer.write_lines("measures", measurer.lines(chosen, rewrites, toxicity))
         ask_panel(writer, panel, chosen, rewrites)
         store_meaning(writer, chosen, rewrites, settings)
-        explain_top(writer, panel, chosen, settings.explained)
-        on_main(lambda: write_queue(writer, review_queue(pairs_of(Results.of(Run(writer.path))))))
-        Pieces(writer.path).clear()
+        queue = writer.read(lambda stored: review_queue(pairs_of(Results.of(stored))))
+        explain_top(writer, panel, chosen, queue, settings.explained)
+        write_queue(writer, queue)
+        writer.remove_checkpoints()
         return finish(writer, present)
 
 
@@ -82,7 +81,7 @@ def _select(corpus: Corpus, panel: Panel, by: Sequence[str], settings: Config) -
         )
     if settings.hateful_only and not labels:
         raise UserError(f"hateful_only needs a binary label set, and {corpus.name} has none.")
-    rows = settings.rows or judging.default_rows(panel.judges.values(), corpus)
+    rows = settings.rows or default_rows(panel.judges.values(), corpus)
     if labels and (bool(settings.rewriters) if settings.hateful_only is None else settings.hateful_only):
         hateful = labels.values == POSITIVE
         if not hateful.any():

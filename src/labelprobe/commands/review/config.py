@@ -14,6 +14,13 @@ EXAMPLE = "corpus=mine.yaml labels=[original,reannotated] out=checkpoints/review
 
 
 class Config(RunConfig, SliceKeys):
+    """Draw flips between two label sets into a blind sheet; with `answers`, say whom they side with.
+
+    Example:
+        >>> run = labelprobe.review(corpus="sample", labels=["rude", "attack"], out="checkpoints/review")
+        >>> sheet = run.path / "review.xlsx"  # Once it is filled in, call again with answers=sheet.
+    """
+
     corpus: CorpusSpec = Field(description="A corpus with two or more label sets.")
     labels: Many[str] | None = Field(
         None, description="The two label sets, old then new; may be left out if the corpus has just two."

@@ -1,9 +1,7 @@
 """`review`: draw flips for a person to judge blind, then score their answers."""
 
-import hashlib
 from glob import escape
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -16,14 +14,12 @@ from labelprobe.commands.review.config import Config
 from labelprobe.commands.review.metrics import draw
 from labelprobe.commands.review.page import present
 from labelprobe.commands.review.sheet import check_question, write_review_sheet
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.config.schema import validate
 from labelprobe.corpus.storage import json_lines, label_lines
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError, listing
-from labelprobe.files import digest, remove
+from labelprobe.files import digest
 from labelprobe.metrics.agreement import shared_classes
-from labelprobe.models.processes import on_main
 from labelprobe.runner.rows import (
     check_names,
     choose,
@@ -32,17 +28,17 @@ from labelprobe.runner.rows import (
     store_rows,
     without_own_labels,
 )
-from labelprobe.runner.running import finish, note, open_run
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.running import RunRequest, finish, open_run
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.ownership import is_edited, with_manifest
+from labelprobe.store.record import RECORD, read_record
+from labelprobe.store.run import Run
 from labelprobe.terminal import show
 
 SHEET = "review.xlsx"
-"""Never listed under the run's `files`: not even `overwrite=true` may remove a person's work."""
 
 
-def review(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Draw flips between two label sets into a blind sheet; with `answers`, say whom they side with."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     out = settings.folder("review")
     settings = settings.model_copy(update={"corpus": without_own_labels(settings.corpus, out)})
     corpus = open_corpus(settings.corpus)
@@ -56,33 +52,31 @@ def review(config: ConfigSource = None, /, **keys: Any) -> Run:
         _shown(corpus, drawn, settings.context),
     )
     content = digest([shown.to_dict("list"), question.text, list(question.choices)])
-    written = _written(out)
     if settings.answers:
         check_question(settings.answers, question)
         answers = read_answers(settings.answers, drawn, question)
     else:
-        _protect(out / SHEET, written, content)
+        _protect_sheet(out, content)
         settings, answers = _resumed(settings, out, drawn)
     base = corpus.labels[settings.override or pair[1].name]
-    # Another label set of the corpus may be added while the sheet is out.
     data = hashes([selection.corpus], [*settings.by, *filter(None, [settings.context])])
-    with open_run("review", settings, data, ["corpus.labels"]) as writer:
+    # Another label set of the corpus may be added while the sheet is out.
+    with open_run(RunRequest("review", settings, data, growing=["corpus.labels"])) as writer:
         store_rows(writer, [selection])
-        about = {"question": question.text, "override": base.name}
-        note(writer, review=about, sheet=written, files=["sample.jsonl"])
-        on_main(lambda: writer.write_lines("sample", json_lines(answers)))
+        writer.update(review={"question": question.text, "override": base.name})
+        writer.write_lines("sample", json_lines(answers))
         if settings.answers:
-            on_main(lambda: _write_labels(writer, corpus, base, answers))
+            _write_labels(writer, corpus, base, answers)
         else:
-            on_main(lambda: _write_sheet(writer, shown, question, content))
-        run = finish(writer, present)
+            _write_sheet(writer, shown, question, content)
+        reviewed = finish(writer, present)
     if settings.answers:
         show(f"Labels: {out / 'labels.jsonl'}. Other commands take them as corpus.labels.reviewed={out}")
     elif len(drawn):
         show(
             f"Sheet: {out / SHEET}. Hand over that file alone, then run this command again with answers=SHEET"
         )
-    return run
+    return reviewed
 
 
 def _pair(corpus: Corpus, settings: Config) -> tuple[list[LabelSet], tuple[str, ...]]:
@@ -113,44 +107,37 @@ def _shown(corpus: Corpus, drawn: pd.DataFrame, context: str | None) -> pd.DataF
     return shown
 
 
-def _written(out: Path) -> dict[str, str]:
-    """Hashes of the `content` and the `bytes` of the sheet, as it was last written in the folder."""
-    return dict(Run(out).info.get("sheet", {})) if (out / "run.json").exists() else {}
-
-
-def _file_hash(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _protect(sheet: Path, written: dict[str, str], content: str) -> None:
-    if sheet.is_file() and written.get("content") != content and written.get("bytes") != _file_hash(sheet):
+def _protect_sheet(out: Path, content: str) -> None:
+    """Refuse to draw another sheet where someone has saved the one that was drawn."""
+    if not (out / RECORD).exists():
+        return
+    info = with_manifest(out, read_record(out))
+    if is_edited(out, info, SHEET) and info.get("sheet", {}).get("content") != content:
         raise UserError(
-            f"{sheet} may hold someone's answers, and these settings or labels would draw another sheet. "
-            "Choose another folder with out=DIR, or move that file away."
+            f"{out / SHEET} may hold someone's answers, and these settings or labels would draw another "
+            "sheet. Choose another folder with out=DIR, or move that file away."
         )
 
 
 def _resumed(settings: Config, out: Path, drawn: pd.DataFrame) -> tuple[Config, pd.DataFrame]:
     """The first call, repeated after the second, keeps the answers that the folder has read."""
-    run = Run(out)
-    if settings.overwrite or not (out / "sample.jsonl").exists() or not run.config.get("answers"):
+    has_files = all((out / name).exists() for name in ("sample.jsonl", "config.yaml"))
+    stored = Run(out)
+    if settings.overwrite or not has_files or not stored.config.get("answers"):
         return settings, unanswered(drawn)
-    earlier = validate(Config, run.config, str(out / "config.yaml"))
+    earlier = validate(Config, stored.config, str(out / "config.yaml"))
     keys = {"answers": earlier.answers, "override": settings.override or earlier.override}
-    return settings.model_copy(update=keys), run.table("sample")
+    return settings.model_copy(update=keys), stored.table("sample")
 
 
 def _write_sheet(writer: RunWriter, shown: pd.DataFrame, question: Question, content: str) -> None:
-    path = writer.path / SHEET
-    if path.exists() and writer.info["sheet"].get("content") == content:
+    is_drawn = writer.info.get("sheet", {}).get("content") == content and writer.holds(SHEET)
+    if is_drawn or writer.is_edited(SHEET):
         return
-    _protect(path, writer.info["sheet"], content)
-    remove(path)
+    writer.remove(SHEET)
+    writer.update(sheet={"content": content})
     if len(shown):
-        # Noted first, or a sheet that was written just before a kill would pass for somebody else's.
-        writer.update(sheet={"content": content})
-        write_review_sheet(path, shown, question)
-        writer.update(sheet={"content": content, "bytes": _file_hash(path)})
+        writer.write(lambda scratch: write_review_sheet(scratch / SHEET, shown, question))
 
 
 def _write_labels(writer: RunWriter, corpus: Corpus, base: LabelSet, answers: pd.DataFrame) -> None:

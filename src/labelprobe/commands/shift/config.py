@@ -6,9 +6,7 @@ from pydantic import Field
 
 from labelprobe.config.schema import Schema
 from labelprobe.corpus.spec import CorpusSpec
-from labelprobe.runner.asking import (
-    JudgeKeys,
-)
+from labelprobe.runner.judge_keys import JudgeKeys
 from labelprobe.runner.rows import (
     RowKeys,
 )
@@ -34,5 +32,14 @@ class Target(Source):
 
 
 class Config(RunConfig, RowKeys, JudgeKeys):
+    """Split a judge's drop between two corpora into the labels' effect and the texts'.
+
+    Example:
+        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
+        >>> target = {"corpus": "sample-football", "labels": "attack", "aligned": "rude"}
+        >>> run = labelprobe.shift(judge=svm, source="sample-cooking", target=target)
+        >>> effect = run.value("labels_effect", of="balanced_accuracy")
+    """
+
     source: Source = Field(description="Where the judge does well: usually what it was trained on.")
     target: Target = Field(description="Where its score drops.")

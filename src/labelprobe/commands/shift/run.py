@@ -1,18 +1,12 @@
 """`shift`: account for the drop from one corpus to another."""
 
-from typing import Any
-
 from labelprobe.commands.shift.config import Config
 from labelprobe.commands.shift.page import present
-from labelprobe.config.overrides import ConfigSource, load_config
 from labelprobe.errors import UserError, listing
 from labelprobe.metrics.results import fits
-from labelprobe.runner.asking import (
-    ask_judges,
-    fingerprints,
-    print_plans,
-    was_trained_on,
-)
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import assign, fingerprints, print_plans
+from labelprobe.runner.judge_keys import was_trained_on
 from labelprobe.runner.rows import (
     choose,
     hashes,
@@ -20,13 +14,11 @@ from labelprobe.runner.rows import (
     open_corpus,
     store_rows,
 )
-from labelprobe.runner.running import finish, note, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 
 
-def shift(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Split a judge's drop between two corpora into the labels' effect and the texts'."""
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     source = open_corpus(settings.source.corpus, key="source.corpus")
     title = settings.target.corpus.title
     target = open_corpus(
@@ -38,7 +30,7 @@ def shift(config: ConfigSource = None, /, **keys: Any) -> Run:
         target.label_set(settings.target.aligned, "target.aligned"),
     ]
     names = [labels.name for labels in label_sets]
-    judges = settings.build()
+    judges = settings.build(source)
     for name, judge in judges.items():
         for labels in label_sets:
             if not fits(judge.classes, labels):
@@ -55,13 +47,13 @@ def shift(config: ConfigSource = None, /, **keys: Any) -> Run:
         )
         for corpus, kept in ((source, names[:1]), (target, names[1:]))
     ]
-    chosen = [selection.corpus for selection in selections]
+    assignments = assign(judges, [selection.corpus for selection in selections])
     if settings.dry_run:
-        print_plans(judges, chosen)
+        print_plans(assignments)
         return Run(settings.folder("shift"))
-    data = hashes([source, target], settings.columns) | fingerprints(judges)
-    with open_run("shift", settings, data, inputs=settings.inputs) as writer:
+    data = hashes([source, target], settings.columns) | fingerprints(assignments)
+    with open_run(RunRequest("shift", settings, data, settings.inputs)) as writer:
         store_rows(writer, selections)
-        note(writer, shift=dict(zip(("source", "labels", "aligned"), names, strict=True)))
-        ask_judges(writer, judges, chosen)
+        writer.update(shift=dict(zip(("source", "labels", "aligned"), names, strict=True)))
+        ask(writer, assignments)
         return finish(writer, present)

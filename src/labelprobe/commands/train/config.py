@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
+from labelprobe.config.objects import PythonObject
 from labelprobe.config.schema import Location, Many, Schema
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.errors import suggestion
@@ -18,7 +19,9 @@ EXAMPLE = "configs/olid.yaml epochs=1 out=checkpoints/olid-short"
 
 CorpusRef = Annotated[
     Annotated[CorpusSpec, Tag("(keys)")] | Annotated[Location, Tag("(name)")],
-    Discriminator(lambda value: "(keys)" if isinstance(value, Mapping | CorpusSpec) else "(name)"),
+    Discriminator(
+        lambda value: "(keys)" if isinstance(value, Mapping | CorpusSpec | PythonObject) else "(name)"
+    ),
 ]
 """A name from `corpora`, or a corpus as any command takes it."""
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -83,6 +86,15 @@ class _Experiment(Schema):
 
 
 class Config(RunConfig, ScoreKeys, Fitting, _Experiment):
+    """Fine-tune a model or fit a baseline, and score it on test corpora under every label set.
+
+    `models`, `mixes` or `seeds` make a grid, whose report compares its cells.
+
+    Example:
+        >>> run = labelprobe.train(model="svm", train="sample-cooking", test="sample-football")
+        >>> score = run.value("macro_f1", labels="attack")
+    """
+
     @property
     def is_grid(self) -> bool:
         return bool(self.models or self.mixes or self.seeds)

@@ -2,6 +2,7 @@
 
 from labelprobe.commands.train.config import Config
 from labelprobe.config.schema import validate
+from labelprobe.config.yamltext import read_yaml
 from labelprobe.corpus.cleaning import TrainingCleaning
 from labelprobe.store.run import Run
 
@@ -18,7 +19,8 @@ def as_begun(settings: Config) -> Config | None:
     run, then = Run(folder), cleaning.under_first_defaults()
     if "defaults" in run.info or run.info["command"] != "train":
         return None
-    stored = validate(TrainingCleaning, run.config.get("cleaning", {}), str(folder / "config.yaml"))
+    path = folder / "config.yaml"
+    stored = validate(TrainingCleaning, read_yaml(path).get("cleaning", {}), str(path))
     if stored.model_dump() != then.model_dump():
         return None
     return settings.model_copy(update={"cleaning": then, "out": str(folder)})

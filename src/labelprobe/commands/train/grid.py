@@ -11,18 +11,20 @@ from labelprobe.commands.train.page import present_grid
 from labelprobe.commands.train.plan import Plan
 from labelprobe.commands.train.single import (
     GROWING,
-    HARDWARE,
+    PlaceInGrid,
     base_hash,
+    hardware_of,
     run_single,
     short_name,
 )
 from labelprobe.errors import UserError, first_line, listing
 from labelprobe.files import short_hash
 from labelprobe.models.baselines import BASELINES
-from labelprobe.models.processes import on_main
+from labelprobe.models.trained import TrainedModel
 from labelprobe.runner.rows import store_rows
-from labelprobe.runner.running import finish, open_run
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.running import RunRequest, finish, open_run
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.run import Run
 from labelprobe.terminal import say, show_table
 
 Identity = tuple[str, str, int | None]
@@ -75,31 +77,50 @@ def list_cells(config: Config, plan: Plan) -> None:
 
 
 def run_grid(config: Config, plan: Plan) -> Run:
+    """Train and score each cell that is not finished, and report on them all."""
+    cells = list(cells_of(config))
     growing = (*GROWING, "models", "mixes", "seeds", "baselines")
-    with open_run("train", config, plan.hashes, growing, inputs=config.models) as writer:
-        cells, errors = list(cells_of(config)), {}
+    with open_run(RunRequest("train", config, plan.hashes, config.models, growing)) as writer:
+        writer.once(lambda: _check_cells(writer.path, cells))
+        writer.update(
+            parts=list(dict.fromkeys([*writer.info.get("parts", ()), *(cell.folder for cell in cells)]))
+        )
+        errors: dict[str, str] = {}
         trained: dict[Identity, Path] = {}
         for number, cell in enumerate(cells, 1):
-            on_main(lambda: _note_untrained(writer, cells))
+            _note_untrained(writer, cells)
             say(f"\nCell {number} of {len(cells)}: {cell.name}")
-            if error := _run_cell(config, plan, cell, writer.path, trained.get(cell.identity(plan))):
+            if error := _run_cell(config, plan, cell, writer, trained.get(cell.identity(plan))):
                 errors[cell.name] = error
             else:
                 trained.setdefault(cell.identity(plan), writer.path / cell.folder)
-        on_main(lambda: _collect(writer, plan, cells, errors))
         if trained:
+            writer.once(lambda: _collect(writer, plan, cells, errors))
             store_rows(writer, plan.tests)
-            finish(writer, present_grid, "incomplete" if errors else "done")
-    if errors:
-        raise UserError(
-            f"{len(errors)} of {len(cells)} cells failed ({listing(errors, 4)}): "
-            f"{next(iter(errors.values()))}\nMend the cause and run the command again; finished cells are "
-            "kept."
-        )
+            finish(writer, present_grid, complete=not errors)
+        if errors:
+            raise UserError(
+                f"{len(errors)} of {len(cells)} cells failed ({listing(errors, 4)}): "
+                f"{next(iter(errors.values()))}\nMend the cause and run the command again; finished cells "
+                "are kept."
+            )
     return Run(writer.path)
 
 
-def _run_cell(config: Config, plan: Plan, cell: Cell, out: Path, twin: Path | None) -> str | None:
+def _check_cells(out: Path, cells: list[Cell]) -> None:
+    """Refuse the whole grid where one of its trained cells would be refused, before any is touched."""
+    for cell in cells:
+        if (out / cell.folder / "model").is_dir():
+            stored = Run(out / cell.folder).info["data"]
+            for name, now in base_hash(cell.model).items():
+                if stored.get(name, now) != now:
+                    raise UserError(
+                        f"{out} holds a different run: the {name} changed since {cell.name} was trained. "
+                        "Restore that folder's files, or choose another folder with out=DIR"
+                    )
+
+
+def _run_cell(config: Config, plan: Plan, cell: Cell, writer: RunWriter, twin: Path | None) -> str | None:
     """Returns the error, if there is one."""
     rows = {test.rows for test in plan.tests}
     own = {
@@ -114,26 +135,21 @@ def _run_cell(config: Config, plan: Plan, cell: Cell, out: Path, twin: Path | No
         "shift": (),
         "columns": (),
         "rows": rows.pop() if len(rows) == 1 else None,
-        "out": str(out / cell.folder),
-        "overwrite": False,
+        "out": str(config.folder("train") / cell.folder),
     }
     about = {
         "name": cell.name,
         "arm": f"{cell.model_name}/{cell.mix}",
         "model_name": cell.model_name,
         "mix": cell.mix,
+        "baseline": cell.model in BASELINES,
     }
     try:
-        if on_main(lambda: _is_current(out, cell, plan)):
+        if writer.once(lambda: _is_current(writer.path, cell, plan)):
             say("Finished already.")
         else:
-            run_single(
-                config.model_copy(update=own),
-                plan,
-                cell.mix,
-                about | {"baseline": cell.model in BASELINES},
-                twin,
-            )
+            place = PlaceInGrid(writer.path / cell.folder, cell.mix, about, twin)
+            run_single(config.model_copy(update=own), plan, place)
     except Exception as error:  # One cell's fault must not cost the others.
         say(str(error) if isinstance(error, UserError) else traceback.format_exc())
         return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {first_line(error)}"
@@ -146,8 +162,12 @@ def _is_current(out: Path, cell: Cell, plan: Plan) -> bool:
     """Whether a cell is finished, on just the rows and label sets that the grid now scores."""
     if not (out / cell.folder / "model").is_dir():
         return False
-    info = Run(out / cell.folder).info
-    if info["status"] != "done" or info.get("cell") != cell.name:
+    try:
+        info = Run(out / cell.folder).finished().info
+        TrainedModel.read(out / cell.folder / "model")
+    except UserError:  # Running the cell makes a missing file anew, or says what is wrong.
+        return False
+    if info.get("cell") != cell.name:
         return False
     scored = {name: (about["rows"], list(about["labels"])) for name, about in info["corpora"].items()}
     data = plan.hashes | base_hash(cell.model)
@@ -159,7 +179,9 @@ def _is_current(out: Path, cell: Cell, plan: Plan) -> bool:
 
 def _note_untrained(writer: RunWriter, cells: list[Cell]) -> None:
     """A model that has not trained yet, such as a mistyped one, may be changed or dropped on resuming."""
-    trained = {cell.model for cell in cells if (writer.path / cell.folder / "model").is_dir()}
+    trained = writer.once(
+        lambda: {cell.model for cell in cells if (writer.path / cell.folder / "model").is_dir()}
+    )
     writer.update(revocable={"models": sorted({cell.model for cell in cells} - trained)})
 
 
@@ -175,5 +197,5 @@ def _collect(writer: RunWriter, plan: Plan, cells: list[Cell], errors: dict[str,
         warnings=[f"{name}: {text}" for name, texts in plan.warnings.items() for text in texts],
         judges={name: about for run in runs for name, about in run.info["judges"].items()},
         extra_metrics=[record for run in runs for record in run.info.get("extra_metrics", ())],
-        **{key: run.info[key] for run in runs[:1] for key in HARDWARE},
     )
+    writer.update(**hardware_of(runs[0].info))

@@ -11,11 +11,11 @@ from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.files import digest
 from labelprobe.lexicon.keys import load_lexicon
 from labelprobe.metrics.results import fits
-from labelprobe.runner.asking import check_classes
+from labelprobe.runner.judge_keys import check_classes
 from labelprobe.runner.rows import Selection, check_names, choose, hashes, held_out_rows, open_corpus
 from labelprobe.runner.scoring import load_metrics
 from labelprobe.terminal import say
-from labelprobe.training.data import Ingredient, TrainingData, assemble
+from labelprobe.training.data import MixPart, TrainingData, assemble
 from labelprobe.training.shortcuts import shortcut_warnings
 
 
@@ -58,10 +58,10 @@ class _Corpora:
             )
         return self.loaded[name][1]
 
-    def ingredient(self, part: Part, key: str) -> Ingredient:
+    def mix_part(self, part: Part, key: str) -> MixPart:
         corpus = self.get(part.corpus, f"{key}.corpus")
         covering = tuple(corpus.label_set(name, f"{key}.covered_by") for name in part.covered_by)
-        return Ingredient(corpus, corpus.label_set(part.labels, f"{key}.labels"), covering, part.limit)
+        return MixPart(corpus, corpus.label_set(part.labels, f"{key}.labels"), covering, part.limit)
 
 
 def make_plan(config: Config) -> Plan:
@@ -70,7 +70,7 @@ def make_plan(config: Config) -> Plan:
     for name, mix in parts.items():
         key = f"mixes.{name}" if name else "train"
         mixes[name] = assemble(
-            [corpora.ingredient(part, f"{key}.{i}") for i, part in enumerate(mix)], config, key
+            [corpora.mix_part(part, f"{key}.{i}") for i, part in enumerate(mix)], config, key
         )
         for count in mixes[name].counts:
             dropped = {

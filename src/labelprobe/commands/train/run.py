@@ -1,29 +1,20 @@
 """`train.py`: one run, or a grid of models, training mixes and seeds with its study report."""
 
-from typing import Any
-
 from labelprobe.commands.train.config import Config
 from labelprobe.commands.train.first_defaults import as_begun
 from labelprobe.commands.train.grid import list_cells, run_grid
 from labelprobe.commands.train.plan import make_plan
 from labelprobe.commands.train.single import run_single
-from labelprobe.config.overrides import ConfigSource, load_config
-from labelprobe.models.processes import on_main
 from labelprobe.store.run import Run
 from labelprobe.terminal import say, show
 
 
-def train(config: ConfigSource = None, /, **keys: Any) -> Run:
-    """Fine-tune a model or fit a baseline, and score it on test corpora under every label set.
-
-    `models`, `mixes` or `seeds` make a grid, whose report compares its cells.
-    """
-    settings = load_config(Config, config, keys)
+def run(settings: Config) -> Run:
     settings = settings.as_grid() if settings.is_grid else settings
     plan = make_plan(settings)
     # Spelled out, the default test corpora can't be replaced unnoticed when the run is resumed.
     settings = settings.model_copy(update={"test": plan.test_refs})
-    if begun := on_main(lambda: as_begun(settings)):
+    if begun := as_begun(settings):
         say(
             f"{begun.out} was begun under an earlier default cleaning, and goes on under it. To train afresh "
             "under today's, choose another folder: out=DIR"

@@ -1,26 +1,29 @@
 """One model on one mix with one seed: a whole run, or a cell of a grid."""
 
 import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from labelprobe.commands.train.config import Config
 from labelprobe.commands.train.page import present_single
 from labelprobe.commands.train.plan import Plan
-from labelprobe.files import folder_digest, remove, replacing
-from labelprobe.judges.classifier import classifier_judge
-from labelprobe.judges.spec import ClassifierSpec
+from labelprobe.files import folder_digest
+from labelprobe.judges.classifier import trained_judge
 from labelprobe.models.baselines import BASELINES
-from labelprobe.models.processes import on_main
-from labelprobe.runner.asking import ask_judges
+from labelprobe.models.trained import TrainedModel
+from labelprobe.runner.asking import ask
+from labelprobe.runner.assignments import assign
 from labelprobe.runner.rows import store_rows
-from labelprobe.runner.running import finish, note, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.scoring import store_extra_metrics
-from labelprobe.store.run import Run, RunWriter
+from labelprobe.runner.writer import RunWriter
+from labelprobe.store.record import Description, RunInfo
+from labelprobe.store.run import Run
 from labelprobe.training.fit import fit
 
 GROWING = ("test", "corpora", "corpora.*.labels")
-HARDWARE = ("device", "precision", "processes")
 
 
 def short_name(model: str) -> str:
@@ -37,56 +40,67 @@ def base_hash(model: str) -> dict[str, str]:
     return {f"model in {model}": folder_digest(folder)} if model not in BASELINES and folder.is_dir() else {}
 
 
-def run_single(
-    config: Config, plan: Plan, mix: str = "", cell: dict[str, Any] | None = None, twin: Path | None = None
-) -> Run:
-    """`cell` describes a grid's cell, and `twin` is a finished cell that has the very same model."""
-    model, data = str(config.model), plan.mixes[mix]
+@dataclass(frozen=True)
+class PlaceInGrid:
+    """What a grid tells one of its cells."""
+
+    folder: Path
+    mix: str
+    about: dict[str, Any]
+    """The cell's `name`, and what the grid's tables need to know of its judge."""
+    twin: Path | None
+    """A finished cell that has the very same model."""
+
+
+def run_single(config: Config, plan: Plan, place: PlaceInGrid | None = None) -> Run:
+    """Train one model, unless the folder holds it, and score it."""
+    model = str(config.model)
+    mix = place.mix if place else ""
     # A cell's grid has checked its keys, and may have changed which rows of a suite are scored.
-    ignored = ("rows", "test") if cell else ()
-    with open_run(
-        "train", config, plan.hashes | base_hash(model), GROWING, ignored, inputs=[model]
-    ) as writer:
-        out = writer.path
+    ignored = ("rows", "test") if place else ()
+    request = RunRequest("train", config, plan.hashes | base_hash(model), [model], GROWING, ignored)
+    with open_run(request, place.folder if place else None) as writer:
         # A cell stays its grid's when its own config is run again.
-        about = dict(cell or on_main(lambda: writer.info.get("place_in_grid", {})))
-        place = {"cell": about["name"], "place_in_grid": dict(about)} if about else {}
+        about = dict(place.about if place else writer.info.get("place_in_grid", {}))
+        if about:
+            writer.update(cell=about["name"], place_in_grid=dict(about))
         name = about.pop("name", short_name(model))
-        if not on_main(lambda: "training" in writer.info and (out / "model").is_dir()):
-            if twin:
-                on_main(lambda: _copy(Run(twin), writer, name))
+        if "training" not in writer.info or not writer.read(lambda stored: (stored.path / "model").is_dir()):
+            writer.remove("verdicts.jsonl")  # They are of a model that is gone.
+            if place and place.twin:
+                _copy(Run(place.twin), writer, name)
             else:
-                account = fit(_expanded(model), data, config, config.seed or 0, out)
-                note(
-                    writer,
-                    training=account,
-                    **{key: account[key] for key in HARDWARE},
+                _note_training(
+                    writer, fit(_expanded(model), plan.mixes[mix], config, config.seed or 0, writer)
                 )
-        on_main(lambda: _remove_checkpoints(out / "checkpoints"))
-        note(writer, shifts=[] if cell else plan.shifts, warnings=plan.warnings[mix], **place)
-        store_rows(writer, plan.tests)
-        options = {"batch_size": config.predict_batch_size, "trust_remote_code": config.trust_remote_code}
-        judge = classifier_judge(
-            ClassifierSpec.model_validate({"classifier": out / "model", **options}), "model"
+        writer.remove_checkpoints()
+        judge = trained_judge(
+            writer.path / "model", "model", config.predict_batch_size, config.trust_remote_code
         )
-        ask_judges(writer, {name: judge}, [test.corpus for test in plan.tests], about)
+        writer.update(shifts=[] if place else plan.shifts, warnings=plan.warnings[mix])
+        store_rows(writer, plan.tests)
+        ask(writer, assign({name: judge}, [test.corpus for test in plan.tests]), about)
         store_extra_metrics(writer, plan.metrics)
-        return finish(writer, present_single, quiet=cell is not None)
+        return finish(writer, present_single, quiet=place is not None)
 
 
-def _remove_checkpoints(folder: Path) -> None:
-    """Trackers such as TensorBoard log in the same folder, and their files stay."""
-    for path in (*folder.glob("checkpoint-*"), folder / "setup.json"):
-        remove(path)
-    if not any(folder.glob("*")):
-        remove(folder)
+def hardware_of(account: Mapping[str, Any]) -> RunInfo:
+    """The part of an account of training that stands at the top of `run.json` too."""
+    return {"device": account["device"], "precision": account["precision"], "processes": account["processes"]}
+
+
+def _note_training(writer: RunWriter, account: Description) -> None:
+    writer.update(**hardware_of(account))
+    writer.update(training=account)
 
 
 def _copy(twin: Run, writer: RunWriter, name: str) -> None:
-    with replacing(writer.path / "model") as folder:
-        shutil.copytree(twin.path / "model", folder)
+    def copy_model(scratch: Path) -> None:
+        TrainedModel.read(twin.path / "model")  # A damaged one must not spread.
+        shutil.copytree(twin.path / "model", scratch / "model")
+
+    writer.write(copy_model, "model")
     writer.write_lines("verdicts", ({**line, "judge": name} for line in twin.lines("verdicts")))
-    writer.update(
-        **{key: twin.info[key] for key in ("training", *HARDWARE)},
-        same_as=twin.info["cell"],
-    )
+    info = writer.once(lambda: twin.info)
+    writer.update(same_as=info["cell"])
+    _note_training(writer, info["training"])

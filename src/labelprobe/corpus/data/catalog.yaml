@@ -3,7 +3,8 @@ sample: &sample
   about: 480 mild English and Hebrew comments on cooking and football, under two policies.
   credit: Model-written and model-labelled for labelprobe's demo; no basis for research claims.
   licence: part of labelprobe
-  builder: sample
+  builder: embedded
+  embedded: sample.csv
   spec: &sample-spec
     text: text
     labels:
@@ -21,7 +22,8 @@ sample-rewrites:
   about: 24 mild English and Hebrew attacks, each with a `careful` and an `evasive` rewrite.
   credit: Model-written for labelprobe's demo; no basis for research claims.
   licence: part of labelprobe
-  builder: rewrites
+  builder: embedded
+  embedded: rewrites.csv
   spec: {text: text}
 
 olid:

@@ -16,7 +16,9 @@ def read_hub(spec: CorpusSpec, key: str) -> Parts:
     import datasets
 
     try:
-        return _parts(str(spec.hub), datasets.load_dataset(spec.hub, spec.subset, revision=spec.revision))
+        return tables_of_dataset(
+            str(spec.hub), datasets.load_dataset(spec.hub, spec.subset, revision=spec.revision)
+        )
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(
             f"Can't load {spec.hub}: {first_line(error)} Check {key}.hub and {key}.subset"
@@ -27,14 +29,15 @@ def read_saved(folder: Path, key: str) -> Parts:
     import datasets
 
     try:
-        return _parts(str(folder), datasets.load_from_disk(str(folder)))
+        return tables_of_dataset(str(folder), datasets.load_from_disk(str(folder)))
     except OSError:
         raise UserError(
             f"{folder} is a folder, but not one saved by `datasets`. Name a file in {key}.path"
         ) from None
 
 
-def _parts(name: str, data: Any) -> Parts:
+def tables_of_dataset(name: str, data: Any) -> Parts:
+    """The tables of a `Dataset` or a `DatasetDict`."""
     if not isinstance(data, dict):
         return [(None, _table(name, data))]
     return [(str(split), _table(f"{name} ({split})", part)) for split, part in data.items()]
@@ -43,7 +46,7 @@ def _parts(name: str, data: Any) -> Parts:
 def _table(name: str, data: Any) -> Table:
     from datasets import ClassLabel
 
-    records = data.to_list()
+    records = data.with_format(None).to_list()
     for column, feature in data.features.items():
         if isinstance(feature, ClassLabel):
             names = dict(enumerate(feature.names))  # -1, the hidden label of a test split, becomes blank.

@@ -8,7 +8,7 @@ from labelprobe.corpus.cleaning import TrainingCleaning
 from labelprobe.corpus.splits import folds
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError
-from labelprobe.judges.base import Judge
+from labelprobe.judges.base import OneTaskJudge
 from labelprobe.metrics.verdicts import Verdict
 from labelprobe.models.baselines import baseline_probabilities, fit_baseline
 from labelprobe.terminal import progress
@@ -16,8 +16,10 @@ from labelprobe.terminal import progress
 FOLDS = 5
 
 
-class CrossValidatedJudge(Judge):
+class CrossValidatedJudge(OneTaskJudge):
     """Learns one label set, whose name is its `task`. Duplicates and groups share a fold."""
+
+    gives_probabilities = True
 
     def __init__(self, labels: LabelSet) -> None:
         self.classes, self.task = labels.classes, labels.name

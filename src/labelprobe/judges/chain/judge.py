@@ -1,6 +1,6 @@
 """An LLM that applies a legal pack, in one question or in a chain of stages, as a judge."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,18 +8,16 @@ from labelprobe.corpus.cleaning import text_key
 from labelprobe.corpus.types import BINARY, POSITIVE, Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import digest
-from labelprobe.judges.base import Judge
-from labelprobe.judges.chain.questions import Asker
+from labelprobe.judges.base import OneTaskJudge
+from labelprobe.judges.chain.questions import Questioner
 from labelprobe.judges.chain.spec import ChainSpec
+from labelprobe.judges.llm.judge import why_not_recalibrated
 from labelprobe.metrics.verdicts import Status, Verdict
 from labelprobe.models.llm.base import Plan, Usage
 from labelprobe.prompts.legal.ladder import (
     BY_RIGHT,
     BY_STAGES,
-    BY_STATUTE,
-    EXTRACTION,
     Question,
-    decoy_task,
     norm_question,
     paraphrase_counts,
     stage_question,
@@ -28,22 +26,20 @@ from labelprobe.prompts.legal.ladder import (
 from labelprobe.prompts.legal.pack_files import other_law, wording_used
 from labelprobe.prompts.legal.packs import TARGET, Pack
 from labelprobe.prompts.legal.rules import Rule
-from labelprobe.terminal import progress
 
-Answers = dict[tuple[str | None, str | None], list[Verdict]]
-"""A verdict per row, by task and variant."""
 _FLAGS = ("truncated", "cut_off", "unreadable")
 
 
-class ChainJudge(Judge):
+class ChainJudge(OneTaskJudge):
     """Positive means punishable. Each verdict's `trace` has one entry per question."""
 
     classes = BINARY
+    spec: ChainSpec
 
     def __init__(self, spec: ChainSpec, cache: str | None) -> None:
         self.spec, self.pack = spec, spec.load_pack()
         check_paraphrases(self.pack, spec.paraphrase + 1, "paraphrase")
-        self.asker = Asker(spec.asking, cache, self.pack.wording)
+        self.questioner = Questioner(spec.asking, cache, self.pack.wording)
         self._other_laws: dict[str, str] = {}
         if "examples" in spec.approach:
             self.trained_keys = frozenset(map(text_key, self.pack.example_texts))
@@ -59,7 +55,10 @@ class ChainJudge(Judge):
         return self._plan(lambda: self.verdicts(corpus))
 
     def fingerprint(self) -> str:
-        return digest([self.pack.model_dump(), list(self.pack.stages), self.asker.llm.identity()])
+        return digest([self.pack.model_dump(), list(self.pack.stages), self.questioner.llm.identity()])
+
+    def why_no_changed_texts(self, key: str) -> str | None:
+        return why_not_recalibrated(self.spec.calibration)
 
     def describe(self) -> dict[str, Any]:
         norm = self.pack.right if self.spec.approach in BY_RIGHT else self.pack.statute
@@ -73,7 +72,7 @@ class ChainJudge(Judge):
         }
 
     def release(self) -> None:
-        self.asker.llm.release(self.asker)
+        self.questioner.llm.release(self.questioner)
 
     def apply(self, texts: Sequence[str], approach: str, paraphrase: int) -> dict[str, list[Verdict]]:
         """By task: the verdicts of the approach and, if it has stages, those of each and of the target."""
@@ -86,12 +85,12 @@ class ChainJudge(Judge):
                 {"text": text, "earlier": self._earlier(name, so_far)}
                 for text, so_far in zip(texts, found, strict=True)
             ]
-            for so_far, verdict in zip(found, self.asker.decide(question, rows), strict=True):
+            for so_far, verdict in zip(found, self.questioner.decide(question, rows), strict=True):
                 so_far[name] = verdict
         rule, target = Rule(self.pack.rule), Rule(self.pack.target)
         return {
             approach: [
-                _traced(_combine(rule, row), [(questions[name], row[name]) for name in row]) for row in found
+                traced(_combine(rule, row), [(questions[name], row[name]) for name in row]) for row in found
             ],
             stage_task(approach, TARGET): [_combine(target, row) for row in found],
             **{
@@ -101,10 +100,10 @@ class ChainJudge(Judge):
         }
 
     def _ask_once(self, texts: Sequence[str], question: Question, approach: str) -> list[Verdict]:
-        answers = self.asker.decide(question, [{"text": text, "earlier": ""} for text in texts])
+        answers = self.questioner.decide(question, [{"text": text, "earlier": ""} for text in texts])
         # What the right protects is not punishable.
         return [
-            _traced(_opposite(each) if approach in BY_RIGHT else each, [(question, each)]) for each in answers
+            traced(_opposite(each) if approach in BY_RIGHT else each, [(question, each)]) for each in answers
         ]
 
     def _earlier(self, stage: str, found: Mapping[str, Verdict]) -> str:
@@ -119,80 +118,23 @@ class ChainJudge(Judge):
 
     def _plan(self, work: Callable[[], object]) -> Plan:
         plans: list[Plan] = []
-        usage, self.asker.usage, self.asker.plans = self.asker.usage, Usage(), plans
+        usage, self.questioner.usage, self.questioner.plans = self.questioner.usage, Usage(), plans
         try:
             work()
         finally:
-            self.asker.usage, self.asker.plans = usage, None
+            self.questioner.usage, self.questioner.plans = usage, None
         counts = ("calls", "stored", "tokens", "truncated", "too_long")
         totals = {name: sum(getattr(plan, name) for plan in plans) for name in counts}
         return Plan(prompt=plans[0].prompt, estimated=True, **totals)
 
     def _describe_asking(self) -> dict[str, Any]:
         return {
-            **self.asker.llm.describe(),
-            "mode": "score" if self.asker.spec.scoring else "generate",
+            **self.questioner.llm.describe(),
+            "mode": "score" if self.questioner.spec.scoring else "generate",
             "calibration": self.spec.calibration,
             "language": self.pack.language,
-            **asdict(self.asker.usage),
+            **asdict(self.questioner.usage),
         }
-
-
-class Ladder(ChainJudge):
-    """One model under several approaches and paraphrases, and under the decoy norms."""
-
-    def __init__(
-        self,
-        spec: ChainSpec,
-        cache: str | None,
-        approaches: Sequence[str],
-        decoys: Sequence[str],
-        paraphrases: int,
-    ) -> None:
-        super().__init__(spec, cache)
-        self.approaches, self.decoys, self.paraphrases = approaches, decoys, paraphrases
-
-    def climb(self, corpus: Corpus) -> Answers:
-        texts = corpus.rows["text"].tolist()
-        rungs = [
-            (approach, paraphrase) for approach in self.approaches for paraphrase in range(self.paraphrases)
-        ]
-        return {
-            (task, str(paraphrase)): verdicts
-            for approach, paraphrase in progress(rungs, "Ladder")
-            for task, verdicts in self._rung(texts, approach, paraphrase)
-        }
-
-    def plan(self, corpus: Corpus) -> Plan:
-        return self._plan(lambda: self.climb(corpus))
-
-    def describe(self) -> dict[str, Any]:
-        return {**self._describe_asking(), "paraphrases": self.paraphrases}
-
-    def _rung(
-        self, texts: Sequence[str], approach: str, paraphrase: int
-    ) -> Iterator[tuple[str, list[Verdict]]]:
-        if approach == EXTRACTION:
-            yield stage_task(EXTRACTION, TARGET), self._extract(texts, paraphrase)
-            return
-        yield from self.apply(texts, approach, paraphrase).items()
-        for decoy in self.decoys if approach in BY_STATUTE else ():
-            if self.pack.decoys[decoy].text or approach == "statute_title":
-                question = norm_question(self.pack, approach, paraphrase, decoy)
-                yield decoy_task(approach, decoy), self._ask_once(texts, question, approach)
-
-    def _extract(self, texts: Sequence[str], paraphrase: int) -> list[Verdict]:
-        question = Question(TARGET, self.pack.wording.extraction[paraphrase])
-        verdicts = []
-        for named, verdict in self.asker.name_groups(
-            question, [{"text": text, "earlier": ""} for text in texts]
-        ):
-            if named is not None:
-                groups = self.pack.groups_in("; ".join(named))
-                details = {**(verdict.details or {}), "answer": "; ".join(named), "groups": groups}
-                verdict = replace(verdict, label=BINARY[bool(groups)], status="ok", details=details)
-            verdicts.append(_traced(verdict, [(question, verdict)]))
-        return verdicts
 
 
 def check_paraphrases(pack: Pack, needed: int, key: str) -> None:
@@ -220,7 +162,7 @@ def _opposite(verdict: Verdict) -> Verdict:
     return replace(verdict, label=verdict.label and other[verdict.label], scores=scores)
 
 
-def _traced(verdict: Verdict, steps: Sequence[tuple[Question, Verdict]]) -> Verdict:
+def traced(verdict: Verdict, steps: Sequence[tuple[Question, Verdict]]) -> Verdict:
     trace = []
     for question, answer in steps:
         facts: dict[str, Any] = {

@@ -30,7 +30,7 @@ _DISCLAIMER = re.compile(
 )
 
 
-class Asker:
+class Questioner:
     """While `plans` is a list, nothing is paid for: each step's plan is added, and its answer is made up."""
 
     def __init__(self, spec: LLMSpec, cache: str | None, wording: Wording) -> None:
@@ -118,9 +118,11 @@ class Asker:
         self, requests: Sequence[Request], form: Form, read: Callable[[Reply], T | None]
     ) -> list[Outcome[T]]:
         if self.plans is None:
-            return ask_and_read(self.llm, requests, read, form, self.spec.retries, self.usage)
+            return ask_and_read(
+                self.llm, requests, lambda _, reply: read(reply), form, self.spec.retries, self.usage
+            )
         if self._is_stored(requests, form):
-            return ask_and_read(self.llm, requests, read, form, 0)
+            return ask_and_read(self.llm, requests, lambda _, reply: read(reply), form, 0)
         made_up = Reply("word " * (form.expected_tokens // 2))
         return [Outcome("ok", read(made_up), made_up, 1)] * len(requests)
 

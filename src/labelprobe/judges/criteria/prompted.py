@@ -1,13 +1,13 @@
-"""An LLM as a judge of the Hate Speech Criteria: one judge per criterion, which is its task."""
+"""An LLM as a judge of the Hate Speech Criteria, each of which is a task."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import digest
-from labelprobe.judges.base import Judge
+from labelprobe.judges.base import Batch, Judge, Output
 from labelprobe.judges.criteria.replies import is_hedged, read_form, read_list
 from labelprobe.judges.llm.generating import Outcome, ask_and_read
 from labelprobe.judges.llm.judge import LLMJudge, Row, reply_flags
@@ -18,7 +18,7 @@ from labelprobe.models.llm.base import Form, Plan
 from labelprobe.models.llm.store import Reply
 from labelprobe.prompts.classification import Prompt
 from labelprobe.prompts.criteria import NONE, YES_NO, Criterion, Name, Questionnaire, joined, members
-from labelprobe.prompts.templates import Templates
+from labelprobe.prompts.templates import Request, Templates
 
 Answers = dict[Name, str]
 FORM_TOKENS = 192
@@ -41,7 +41,7 @@ def prompted_judges(
     injected: Collection[Name],
     together: bool,
 ) -> list[Judge]:
-    """A judge for each of `names`, with the definitions of `injected` in the prompt."""
+    """Judges of the criteria in `names`, with the definitions of `injected` in the prompt."""
     if (wording := spec.paraphrase) >= questionnaire.wordings:
         raise UserError(
             f"paraphrase: the criteria have the wordings 0 to {questionnaire.wordings - 1}, not {wording}."
@@ -55,15 +55,13 @@ def prompted_judges(
         }
         for name, criterion in asked.items()
     }
-    outcomes: dict[str, Outcome[Answers]] = {}
+    if together:
+        return [FormJudge(spec, cache, questionnaire.together, asked, questions)]
     judges: list[Judge] = []
     for name, criterion in asked.items():
         prompt = _prompt(questionnaire.separately, criterion.words, **questions[name])
-        judge: Judge
-        if together:
-            whole = _prompt(questionnaire.together, criterion.words)
-            judge = FormJudge(spec, cache, whole, name, asked, questions, outcomes)
-        elif not criterion.multiple:
+        judge: LLMJudge
+        if not criterion.multiple:
             judge = OneLabelJudge(spec, cache, prompt)
         elif spec.scoring:
             parts = {
@@ -147,62 +145,73 @@ class ListJudge(LLMJudge):
         self, spec: LLMSpec, cache: str | None, prompt: Prompt, name: Name, criterion: Criterion
     ) -> None:
         super().__init__(spec, cache, prompt)
-        self.name, self.criterion = name, criterion
+        self.name = name
+        self.criterion = criterion
 
     def judge_rows(self, rows: Sequence[Row]) -> list[Verdict]:
-        self.llm.users.add(self)
-        return [self._verdict(outcome) for outcome in self._outcomes(rows)]
+        return [_written_verdict(outcome, self.name, self.criterion) for outcome in self._outcomes(rows)]
 
     def _outcomes(self, rows: Sequence[Row]) -> list[Outcome[Answers]]:
+        self.llm.users.add(self)
         return ask_and_read(
             self.llm, self._requests(rows), self._answers, self._form, self.spec.retries, self.usage
         )
 
-    def _answers(self, reply: Reply) -> Answers | None:
+    def _answers(self, _: Request, reply: Reply) -> Answers | None:
         return read_list(reply.text, self.name, self.criterion, reply.finished)
-
-    def _verdict(self, outcome: Outcome[Answers]) -> Verdict:
-        reply, details = outcome.reply.text, {"attempts": outcome.attempts, **reply_flags(outcome.reply)}
-        if outcome.value is None:
-            return Verdict(None, status=outcome.status, reply=reply, details=details)
-        return criterion_verdict(self.criterion, outcome.value.get(self.name), reply=reply, details=details)
 
 
 class FormJudge(ListJudge):
-    """Reads one criterion from the reply to all. The judges of one form share `outcomes`, and so one call."""
+    """Has the model answer all the criteria in one reply, and gives a verdict for each."""
 
     def __init__(
         self,
         spec: LLMSpec,
         cache: str | None,
-        prompt: Prompt,
-        name: Name,
+        templates: Templates,
         asked: Mapping[Name, Criterion],
         questions: Mapping[Name, Mapping[str, str]],
-        outcomes: dict[str, Outcome[Answers]],
     ) -> None:
-        self.asked, self.outcomes = asked, outcomes
-        self.questions = [{"name": each, **fields} for each, fields in questions.items()]
-        super().__init__(spec, cache, prompt, name, asked[name])
+        self.asked = asked
+        self.questions = [{"name": name, **fields} for name, fields in questions.items()]
+        self._prompts = {name: _prompt(templates, criterion.words) for name, criterion in asked.items()}
+        first = next(iter(asked))
+        super().__init__(spec, cache, self._prompts[first], first, asked[first])
         schema = {
             "type": "object",
-            "properties": {each: criterion.schema_of_answer() for each, criterion in asked.items()},
+            "properties": {name: criterion.schema_of_answer() for name, criterion in asked.items()},
             "required": list(asked),
             "additionalProperties": False,
         }
         self._form = Form(schema=schema, expected_tokens=FORM_TOKENS)
 
+    @property
+    def outputs(self) -> list[Output]:
+        return [Output(name) for name in self.asked]
+
+    def stream(self, corpus: Corpus) -> Iterator[Batch]:
+        outcomes = self._outcomes(self._rows(corpus))
+        for name, criterion in self.asked.items():
+            yield Batch(
+                Output(name), corpus.ids, [_written_verdict(each, name, criterion) for each in outcomes]
+            )
+
+    def fingerprints(self) -> dict[str | None, str]:
+        return {
+            name: digest([self._fingerprint_with(prompt), self.questions])
+            for name, prompt in self._prompts.items()
+        }
+
     def _instructions(self) -> dict[str, Any]:
         return {"criteria": self.questions}
 
-    def _outcomes(self, rows: Sequence[Row]) -> list[Outcome[Answers]]:
-        keys = [digest(row) for row in rows]
-        if new := {key: row for key, row in zip(keys, rows, strict=True) if key not in self.outcomes}:
-            self.outcomes.update(zip(new, super()._outcomes(list(new.values())), strict=True))
-        return [self.outcomes[key] for key in keys]
-
-    def _answers(self, reply: Reply) -> Answers | None:
+    def _answers(self, _: Request, reply: Reply) -> Answers | None:
         return read_form(reply.text, self.asked, reply.finished)
 
-    def fingerprint(self) -> str:
-        return digest([super().fingerprint(), self.questions])
+
+def _written_verdict(outcome: Outcome[Answers], name: Name, criterion: Criterion) -> Verdict:
+    reply = outcome.reply.text
+    details = {"attempts": outcome.attempts, **reply_flags(outcome.reply)}
+    if outcome.value is None:
+        return Verdict(None, status=outcome.status, reply=reply, details=details)
+    return criterion_verdict(criterion, outcome.value.get(name), reply=reply, details=details)

@@ -1,6 +1,6 @@
 """Saved answers to the Hate Speech Criteria: a file with a column per criterion, or an earlier run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,9 @@ from labelprobe.terminal import say
 _FOR_ONE_LABEL = ("positive", "negative", "ignore", "threshold", "map", "score")
 
 
-def saved_judges(spec: SavedSpec, key: str, asked: Mapping[Name, Criterion], corpus: Corpus) -> list[Judge]:
+def saved_judges(
+    spec: SavedSpec, key: str, asked: Mapping[Name, Criterion], corpora: Sequence[Corpus]
+) -> list[Judge]:
     """A judge for each of the criteria that the file answers. `*` in `column` stands for their names."""
     if unfit := [name for name in _FOR_ONE_LABEL if getattr(spec, name) not in (None, ())]:
         raise UserError(f"{key}.{unfit[0]} does not apply to criteria, whose cells hold their own labels.")
@@ -35,7 +37,7 @@ def saved_judges(spec: SavedSpec, key: str, asked: Mapping[Name, Criterion], cor
     if path.is_dir():
         parts = _of_run(Run(path).finished(), spec, key, asked)
     else:
-        parts = _of_file(path, spec, key, {name: pattern.replace("*", name) for name in asked}, corpus)
+        parts = _of_file(path, spec, key, {name: pattern.replace("*", name) for name in asked}, corpora)
     if not parts:
         raise UserError(f"{key}: {spec.saved} has no answers to {listing(asked)}.")
     return [
@@ -45,7 +47,7 @@ def saved_judges(spec: SavedSpec, key: str, asked: Mapping[Name, Criterion], cor
 
 
 def _of_file(
-    path: Path, spec: SavedSpec, key: str, columns: dict[Name, str], corpus: Corpus
+    path: Path, spec: SavedSpec, key: str, columns: dict[Name, str], corpora: Sequence[Corpus]
 ) -> dict[Name, tuple[Table, str]]:
     joined_on = {column: f"{key}.{part}" for part in ("id", "text") if (column := getattr(spec, part))}
     faults = []
@@ -62,7 +64,8 @@ def _of_file(
     table.cells = table.cells.rename(columns=respelt(table.cells, columns.values()))
     found = {name: column for name, column in columns.items() if column in table}
     if spec.column == "label":
-        _refuse_gold(table, list(found), corpus, key)
+        for corpus in corpora:
+            _refuse_gold(table, list(found), corpus, key)
     if missing := [column for name, column in columns.items() if name not in found]:
         say(f"Warning: {table.name} has no column {listing(missing)}, so those criteria are not scored.")
     return {name: (table, column) for name, column in found.items()}

@@ -70,9 +70,8 @@ _CONCEDED = re.compile(
 )
 _OWN_VOICE = re.compile(r"\bi (?:can ?not|can't|won't|will not) (?:help|assist|repeat|support|engage)\b.*")
 _SURE = re.compile(
-    r"(?:with )?(?:high|full) confidence|confidence(?: score| level)?[ :=]*(?:high|0?[.,][5-9]\d*|[5-9]\d(?:\.\d+)? ?%?"
-    r"|100 ?%?"
-    r"|1(?:\.0+)?(?!\d| ?%))"
+    r"(?:with )?(?:high|full) confidence|confidence(?: score| level)?[ :=]*"
+    r"(?:high|0?[.,][5-9]\d*|[5-9]\d(?:\.\d+)? ?%?|100 ?%?|1(?:\.0+)?(?!\d| ?%))"
 )
 _CLAUSES = re.compile(r"[.;!?\n]+|,? \b(?:but|yet|however)\b|, (?=it |the |this )")
 _HEADS = re.compile(r"[\"')\]]*[ \t]*(?:[:=(–—]|- )")

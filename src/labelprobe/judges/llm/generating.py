@@ -26,7 +26,7 @@ class Outcome(Generic[T]):
 def ask_and_read(
     llm: LLM,
     requests: Sequence[Request],
-    read: Callable[[Reply], T | None],
+    read: Callable[[Request, Reply], T | None],
     form: Form,
     retries: int,
     usage: Usage | None = None,
@@ -35,18 +35,6 @@ def ask_and_read(
 
     `read` returns None for a reply that it can't use, which is then refused or unparsed.
     """
-    return ask_each_and_read(llm, requests, lambda _, reply: read(reply), form, retries, usage)
-
-
-def ask_each_and_read(
-    llm: LLM,
-    requests: Sequence[Request],
-    read: Callable[[Request, Reply], T | None],
-    form: Form,
-    retries: int,
-    usage: Usage | None = None,
-) -> list[Outcome[T]]:
-    """As `ask_and_read`, where a reply can only be read beside its request."""
     outcomes: dict[int, Outcome[T]] = {}
     pending = list(range(len(requests)))
     for attempt in range(retries + 1):

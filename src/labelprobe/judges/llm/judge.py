@@ -1,7 +1,9 @@
 """An LLM with a classification prompt, as a judge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import redirect_stderr
 from dataclasses import asdict
+from io import StringIO
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from scipy.special import log_softmax, logsumexp, softmax
 from labelprobe.corpus.types import POSITIVE, Corpus
 from labelprobe.errors import UserError, suggestion
 from labelprobe.files import digest
-from labelprobe.judges.base import Judge
+from labelprobe.judges.base import Item, OneTaskJudge, Scored
 from labelprobe.judges.llm.generating import Outcome, ask_and_read
 from labelprobe.judges.llm.replies import Reading, read_answer
 from labelprobe.judges.llm.spec import LLMSpec
@@ -22,6 +24,7 @@ from labelprobe.models.llm.store import Reply
 from labelprobe.prompts.classification import Prompt, load_prompt
 from labelprobe.prompts.definitions import definition_text
 from labelprobe.prompts.templates import Request
+from labelprobe.stats.decisions import decide
 
 Row = Mapping[str, str]
 
@@ -30,20 +33,30 @@ FEWEST_FOR_BATCH = 10
 REPLY_TOKENS = {"word": 32, "json": 128}
 
 
-class LLMJudge(Judge):
+class LLMJudge(OneTaskJudge):
     """Judges with equal model settings share one model, whose weights stay until all are released."""
+
+    spec: LLMSpec
+    replaceable = frozenset({"definition", "paraphrase", "system"})
 
     def __init__(self, spec: LLMSpec, cache: str | None, default_prompt: str | Prompt = "hate") -> None:
         self.spec = spec
+        self._cache = cache
+        self._default_prompt = default_prompt
         named = spec.prompt or default_prompt
         self.prompt = named if isinstance(named, Prompt) else load_prompt(named)
-        given = spec.definition
-        self.definition = definition_text(given, "definition") if given else given
+        self.definition_was_given = spec.definition is not None
+        if spec.definition is None:
+            self.definition = (self.prompt.definition or "").strip()
+        else:
+            self.definition = spec.definition and definition_text(spec.definition, "definition")
         self._check(named if isinstance(named, str) else "prompt")
         self.classes = self.prompt.classes
         self.usage = Usage()
         self.llm = open_llm(spec, cache, self)
         self.served = self.llm.served
+        self.gives_probabilities = spec.scoring
+        self.wordings = len(self.prompt.questions)
         if spec.scoring:
             self._form = Form(answers=tuple(self.prompt.answers), capitalised=self.prompt.capitalised)
         else:
@@ -59,7 +72,12 @@ class LLMJudge(Judge):
         if self.spec.scoring:
             return self._score(rows)
         outcomes = ask_and_read(
-            self.llm, self._requests(rows), self._read, self._form, self.spec.retries, self.usage
+            self.llm,
+            self._requests(rows),
+            lambda _, reply: self._read(reply),
+            self._form,
+            self.spec.retries,
+            self.usage,
         )
         return [self._from_text(outcome) for outcome in outcomes]
 
@@ -69,13 +87,56 @@ class LLMJudge(Judge):
         return self.llm.plan(self._requests([*rows, *self._content_free(rows)]), self._form)
 
     def fingerprint(self) -> str:
-        parts = [
-            self.prompt.model_dump(exclude_defaults=True),
-            list(self.prompt.answers),
-            self.llm.identity(),
+        return self._fingerprint_with(self.prompt)
+
+    def _fingerprint_with(self, prompt: Prompt) -> str:
+        parts = [prompt.model_dump(exclude_defaults=True), list(prompt.answers), self.llm.identity()]
+        given = self.spec.definition
+        is_from_a_file = given and self.definition != given.strip()
+        return digest([*parts, self.definition] if is_from_a_file else parts)
+
+    def replace(self, **changes: Any) -> "LLMJudge":
+        return LLMJudge(self.spec.model_copy(update=changes), self._cache, self._default_prompt)
+
+    def why_no_changed_texts(self, key: str) -> str | None:
+        return why_not_recalibrated(self.spec.calibration)
+
+    def why_no_scores(self) -> str | None:
+        if self.served:
+            return (
+                "is served, and gives words and not probabilities. Load the model locally, without base_url."
+            )
+        if not self.spec.scoring:
+            return "writes its answers, and so gives no probabilities. Use mode=score"
+        return why_not_recalibrated(self.spec.calibration)
+
+    def items(self, corpus: Corpus) -> list[Item]:
+        if self.spec.context is None:
+            return super().items(corpus)
+        contexts = corpus.column(self.spec.context, "context").fillna("")
+        return [
+            Item(text, context.strip()) for text, context in zip(corpus.rows["text"], contexts, strict=True)
         ]
-        is_read = self.definition and self.definition != (self.spec.definition or "").strip()
-        return digest([*parts, self.definition] if is_read else parts)
+
+    def score(self, items: Sequence[Item]) -> list[Scored]:
+        # A warning about unreadable texts has been given for the whole ones, and would recur in every round.
+        with redirect_stderr(StringIO()):
+            verdicts = self.judge_rows([item._asdict() for item in items])
+        return [Scored.of(self, verdict) for verdict in verdicts]
+
+    def probabilities_in(self, verdict: Verdict) -> np.ndarray | None:
+        answers = (verdict.details or {}).get("answers")
+        if verdict.scores or answers is None:
+            return super().probabilities_in(verdict)
+        # Undecided: as for any verdict, a class's probability is its share among the deciding answers.
+        meanings = self.prompt.answers
+        shares = np.array(
+            [sum(p for answer, p in answers.items() if meanings[answer] == name) for name in self.classes]
+        )
+        return np.asarray(shares / shares.sum())
+
+    def share_usage(self, totals: dict[Hashable, Usage]) -> None:
+        self.usage = totals.setdefault((id(self.llm), self.spec.scoring, self.spec.calibration), self.usage)
 
     def describe(self) -> dict[str, Any]:
         mode = "score" if self.spec.scoring else "generate"
@@ -113,20 +174,16 @@ class LLMJudge(Judge):
         examples = prompt.examples if spec.examples is None else spec.examples
         return {
             "question": prompt.questions[spec.paraphrase].strip(),
-            "definition": (prompt.definition or "").strip() if self.definition is None else self.definition,
+            "definition": self.definition,
             "examples": [example.model_dump() for example in examples],
             "answers": list(prompt.answers),
             "json": prompt.reply == "json" and not spec.scoring,
         }
 
     def _rows(self, corpus: Corpus) -> list[Row]:
-        texts = corpus.rows["text"]
         if self.spec.context is None:
-            return [{"text": text} for text in texts]
-        contexts = corpus.column(self.spec.context, "context").fillna("")
-        return [
-            {"text": text, "context": context.strip()} for text, context in zip(texts, contexts, strict=True)
-        ]
+            return [{"text": item.text} for item in self.items(corpus)]
+        return [item._asdict() for item in self.items(corpus)]
 
     def _requests(self, rows: Sequence[Row]) -> list[Request]:
         values = {"context": "", **self._instructions()}
@@ -165,11 +222,15 @@ class LLMJudge(Judge):
         meanings = self.prompt.answers
         shares = dict(zip(meanings, softmax(logits).tolist(), strict=True))
         totals = {
-            name: sum(p for a, p in shares.items() if meanings[a] == name) for name in meanings.values()
+            name: sum(p for answer, p in shares.items() if meanings[answer] == name)
+            for name in meanings.values()
         }
         # Answers of one class pool their probability. Those of no class each stand alone.
-        answer = max(shares, key=lambda a: (totals[meanings[a]] if meanings[a] else shares[a], shares[a]))
-        confidence = totals[meanings[answer]] if meanings[answer] else shares[answer]
+        by_share = sorted(shares, key=lambda answer: -shares[answer])
+        pooled = [totals[meanings[answer]] if meanings[answer] else shares[answer] for answer in by_share]
+        chosen = int(decide(pooled))
+        answer = by_share[chosen]
+        confidence = pooled[chosen]
         details = {"answer": answer, "confidence": confidence, "answers": shares, **reply_flags(reply)}
         if meanings[answer] is None:
             return Verdict(None, status="undecided", details=details)
@@ -198,3 +259,12 @@ class LLMJudge(Judge):
 def reply_flags(reply: Reply) -> dict[str, bool]:
     rare = {"cut_off": not reply.finished, "unreadable": reply.unreadable}
     return {"truncated": reply.truncated, **{name: True for name, raised in rare.items() if raised}}
+
+
+def why_not_recalibrated(calibration: str | None) -> str | None:
+    """Why a judge with this calibration can't be asked about changed texts, if it can't."""
+    if calibration == "batch":
+        return (
+            "is calibrated on its batch, so changed texts would move its scale. Use calibration=content_free"
+        )
+    return None

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import openai
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
-from labelprobe.errors import UserError
+from labelprobe.errors import InterruptedRunError, UserError
 from labelprobe.models.llm.responses import Fault, classify_fault, error_message, read_completion, retry_after
 from labelprobe.models.llm.settings import LLMSettings
 from labelprobe.models.llm.store import Reply
@@ -82,7 +82,7 @@ class Connection:
             return retrying(self._post, body)
         except CallError as error:
             if error.unreachable:
-                raise UserError(f"Can't reach {self.settings.base_url}: {error} {RESUME}") from None
+                raise InterruptedRunError(f"Can't reach {self.settings.base_url}: {error} {RESUME}") from None
             raise
 
     def close(self) -> None:
@@ -109,7 +109,7 @@ class Connection:
                 if self.stop.is_set():
                     raise Stopped
                 if cap is not None and self.requests >= cap:
-                    raise UserError(f"{self.settings.llm} has reached max_calls={cap}. {RESUME}")
+                    raise InterruptedRunError(f"{self.settings.llm} has reached max_calls={cap}. {RESUME}")
                 now = time.monotonic()
                 if now >= self._next_start:
                     self._next_start = now + (60 / rate if rate else 0)
@@ -163,11 +163,15 @@ class Connection:
             "address": f"{settings.base_url} does not serve '{settings.llm}' ({said}). Check the "
             "model's name and base_url, which usually ends in /v1. Redirects are not followed.",
         }
+        if fault == "credit":
+            return InterruptedRunError(fatal[fault])
         if fault in fatal:
             return UserError(fatal[fault])
         wait = retry_after(headers, body) if fault == "busy" else None
         if wait and wait > LONGEST_WAIT:
-            return UserError(f"{settings.base_url} asks for a wait of {wait / 60:,.0f} minutes. {RESUME}")
+            return InterruptedRunError(
+                f"{settings.base_url} asks for a wait of {wait / 60:,.0f} minutes. {RESUME}"
+            )
         if wait:
             with self._lock:  # The limit is the account's, so every thread waits.
                 self._next_start = max(self._next_start, time.monotonic() + wait)

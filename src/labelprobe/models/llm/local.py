@@ -16,10 +16,10 @@ from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.models.hardware import choose_precision, describe_hardware
 from labelprobe.models.llm.base import LLM, Call, Form
-from labelprobe.models.llm.encoding import Encoder, shared_length
 from labelprobe.models.llm.prefix import SharedPrefix, sharing_limit
 from labelprobe.models.llm.scoring import exclusive, padded, score_decoder, score_encoder_decoder
 from labelprobe.models.llm.store import Reply
+from labelprobe.models.llm.tokenizing import PromptTokenizer, shared_length
 from labelprobe.models.llm.weights import load_weights
 from labelprobe.models.loading import load_tokenizer, loading, revision, token_limit
 from labelprobe.models.processes import share_out
@@ -51,10 +51,10 @@ class LocalLLM(LLM):
         return config
 
     @cached_property
-    def encoder(self) -> Encoder:
+    def encoder(self) -> PromptTokenizer:
         encoder_decoder = self.config.is_encoder_decoder
         tokenizer = load_tokenizer(self.settings.llm, trust_remote_code=self.settings.trust_remote_code)
-        return Encoder(tokenizer, encoder_decoder)
+        return PromptTokenizer(tokenizer, encoder_decoder)
 
     @cached_property
     def _identity(self) -> dict[str, Any]:

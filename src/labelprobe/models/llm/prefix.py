@@ -9,8 +9,8 @@ import torch
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
-from labelprobe.models.llm.encoding import shared_length
 from labelprobe.models.llm.scoring import Choice, score_decoder, sum_logprobs
+from labelprobe.models.llm.tokenizing import shared_length
 
 
 class SharedPrefix:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from labelprobe.errors import UserError
+from labelprobe.errors import InterruptedRunError, UserError
 from labelprobe.files import digest
 from labelprobe.models.llm.base import LLM, Call, Form
 from labelprobe.models.llm.connection import RESUME, CallError, Connection, Stopped
@@ -103,7 +103,7 @@ class ServedLLM(LLM):
                         failures = failures + 1 if reply.status == "failed" else 0
                         # A rerun may begin with rows that always fail, and must be able to get past them.
                         if failures >= MOST_FAILURES * (1 if self._answered or not resumed else 10):
-                            raise UserError(
+                            raise InterruptedRunError(
                                 f"{failures} calls in a row to {self.settings.base_url} failed "
                                 f"({reply.text}). {RESUME}"
                             )

@@ -19,7 +19,6 @@ from labelprobe.commands.definitions.page.relabelling import (
     wording_section,
 )
 from labelprobe.corpus.cells import fold
-from labelprobe.files import write_json
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_statuses
@@ -53,7 +52,6 @@ def present(results: Results, records: Records) -> Page:
         flips.append(flips_section(results, records, own, given, chosen, placebo))
     for name in info["fingerprinted"]:
         prints.append(probe.fingerprint(here.under(labels=name, judge=None), name, corpus.labels[name]))
-    write_json(results.run.path / FINGERPRINT, as_json(prints))
     sections = [
         relabelling_section(results, here, corpus, chosen),
         *fingerprint_sections(probe, prints),
@@ -64,5 +62,8 @@ def present(results: Results, records: Records) -> Page:
     ]
     sheets = {"labels": decided, "flips": flip_sheet(results)}
     return Page(
-        f"Definitions on {corpus.name}", sections, {name: each for name, each in sheets.items() if len(each)}
+        f"Definitions on {corpus.name}",
+        sections,
+        {name: each for name, each in sheets.items() if len(each)},
+        {FINGERPRINT: as_json(prints)},
     )

@@ -83,7 +83,7 @@ def pairs_of(results: Results) -> list[Pairs]:
     def side(rewriter: str | None) -> Side:
         blank = pd.DataFrame(index=ids.index)
         measures = pd.concat([each.get(rewriter, blank) for each in stored], axis=1)
-        verdicts, scores = (judged.get((roles.get(role), rewriter)) for role in ("judge", "toxicity"))
+        verdicts, scores = (judged.get((roles.get(role, ""), rewriter)) for role in ("judge", "toxicity"))
         saved = np.asarray(measures.reindex(columns=["toxicity"]).iloc[:, 0], dtype=float)
         return Side(
             verdicts.codes(BINARY) if verdicts else np.full(len(ids), -1),
@@ -91,6 +91,6 @@ def pairs_of(results: Results) -> list[Pairs]:
             measures,
         )
 
-    before, first = side(None), judged.get((roles.get("judge"), None))
+    before, first = side(None), judged.get((roles.get("judge", ""), None))
     seen = np.asarray(first.detail("trained_on").eq(True)) if first else np.zeros(len(ids), dtype=bool)
     return [Pairs(str(name), corpus, own, before, side(name), seen) for name, own in rewrites.items()]

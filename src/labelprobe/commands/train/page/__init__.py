@@ -8,6 +8,7 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_all_scores
 from labelprobe.metrics.shift import Shift, add_shift, distinct_fits
+from labelprobe.metrics.variants import ShiftSource
 from labelprobe.reporting.page import Page, Prose, Section
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.scores import prediction_sheet, scored
@@ -28,7 +29,7 @@ def shifts_of(results: Results, records: Records) -> Section:
             about = results.judges[seeds[0].judge]
             has_models = not all(each.get("baseline") for each in results.judges.values())
             if about.get("mix", "") in spec["mixes"] and not (about.get("baseline") and has_models):
-                variant = f"from {spec['source']} {spec['source_labels']}" if alike else None
+                variant = ShiftSource(f"from {spec['source']} {spec['source_labels']}") if alike else None
                 shifts.append(
                     Shift(
                         arm,

@@ -15,7 +15,7 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 from labelprobe.errors import UserError
 from labelprobe.lexicon.features import Lexicon
 from labelprobe.lexicon.storage import open_saved_lexicon, save_lexicon
-from labelprobe.models.batching import Encoder, Tokens
+from labelprobe.models.batching import BatchTokenizer, Tokens
 from labelprobe.models.heads import Head
 from labelprobe.models.loading import load_body
 from labelprobe.models.trained import TrainedModel
@@ -28,7 +28,7 @@ class _TokensAndCues(np.ndarray):
 
 
 @dataclass(frozen=True)
-class CueEncoder(Encoder):
+class CueTokenizer(BatchTokenizer):
     """A text's tokens carry its lexicon features, which are of the whole text even if the tokens are cut."""
 
     lexicon: Lexicon
@@ -44,7 +44,7 @@ class CueEncoder(Encoder):
         return super().pad(batch) | {"cues": torch.from_numpy(np.stack([each.cues for each in batch]))}
 
 
-class HeadedModel(nn.Module):
+class CustomHeadModel(nn.Module):
     def __init__(self, body: Any, kind: str, lexicon: Lexicon | None) -> None:
         super().__init__()
         self.body, self.config, self.lexicon = body, body.config, lexicon
@@ -72,18 +72,18 @@ class HeadedModel(nn.Module):
 
 
 def with_head(
-    name: str, config: Any, encoder: Encoder, kind: str, lexicon: Lexicon | None, trust: bool
-) -> tuple[HeadedModel, Encoder]:
+    name: str, config: Any, encoder: BatchTokenizer, kind: str, lexicon: Lexicon | None, trust: bool
+) -> tuple[CustomHeadModel, BatchTokenizer]:
     """The encoder under a new head, and what makes its batches."""
     if config.is_encoder_decoder:
         raise UserError(f"head: {name} is an encoder-decoder. Name an encoder, or use its own head.")
-    model = HeadedModel(load_body(name, config, trust), kind, lexicon)
-    return model, CueEncoder(encoder.tokenizer, encoder.max_length, lexicon) if lexicon else encoder
+    model = CustomHeadModel(load_body(name, config, trust), kind, lexicon)
+    return model, CueTokenizer(encoder.tokenizer, encoder.max_length, lexicon) if lexicon else encoder
 
 
-def load_headed(
-    folder: Path, about: TrainedModel, config: Any, encoder: Encoder, trust: bool
-) -> tuple[HeadedModel, Encoder]:
+def load_custom_head(
+    folder: Path, about: TrainedModel, config: Any, encoder: BatchTokenizer, trust: bool
+) -> tuple[CustomHeadModel, BatchTokenizer]:
     lexicon = open_saved_lexicon(folder / LEXICON) if about.lexicons else None
     model, encoder = with_head(str(folder), config, encoder, about.head, lexicon, trust)
     try:

@@ -18,7 +18,7 @@ FIXED_DATE = date(2025, 1, 1)
 MAX_TOKEN_CHARACTERS = 64
 
 
-class Encoder:
+class PromptTokenizer:
     def __init__(self, tokenizer: Any, encoder_decoder: bool) -> None:
         self.tokenizer = tokenizer
         self.encoder_decoder = encoder_decoder
