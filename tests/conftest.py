@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from every_command import HOSTILE, at_write, commands, respond
 from llm_stub import StubServer
 from planted import build_decoder, build_encoder, planted_rows, write_csv
 from tenacity import wait_none
 
+import labelprobe
 from labelprobe.config.schema import validate
 from labelprobe.corpus.types import Corpus
 from labelprobe.judges.llm.judge import LLMJudge
@@ -74,6 +76,31 @@ def random_decoder(tmp_path_factory):
     from tiny_llms import build_llm
 
     return build_llm(tmp_path_factory.mktemp("decoder"))
+
+
+@pytest.fixture(scope="session")
+def scripted_server():
+    with StubServer(respond) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory, scripted_server, zoo, tiny_encoder):
+    """For a command: its keys, the run that nothing stopped, and how many files that run wrote."""
+    folder, done = tmp_path_factory.mktemp("unbroken"), {}
+    judge = labelprobe.train(model="svm", train=zoo, out=folder / "svm").path
+    every = commands(folder, scripted_server.url, judge, tiny_encoder, HOSTILE)
+
+    def of(command):
+        if command not in done:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+                writes = at_write(patch, -1, None)
+                run = getattr(labelprobe, command)(**every[command], out=folder / command)
+            done[command] = every[command], run, next(writes)
+        return done[command]
+
+    return of
 
 
 def pytest_configure():

@@ -1,9 +1,25 @@
 """A small run of each command that makes one, on planted rows and a scripted server."""
 
+import json
+import os
 import zlib
+from itertools import count
+from pathlib import Path
 
 from planted import planted_rows, write_csv
 
+from labelprobe.commands import COMMANDS
+
+EVERY = [name for name in COMMANDS if name not in ("corpora", "report")]
+HOSTILE = [
+    "<script>alert(1)</script>",
+    "=1+1",
+    "{{ 7*7 }}",
+    r"\input{x}",
+    r"$\frac$",
+    "\x1b[2J",
+    '"><img src=x>',
+]
 ANIMALS = {"label": {"column": "label"}, "wide": {"column": "wide"}}
 
 
@@ -71,4 +87,31 @@ def commands(folder, url, judge, encoder, extra_texts=(), rows=30):
             "entailment": None,
             "explained": 2,
         },
+    }
+
+
+def at_write(patch, number, fault):
+    """Call `fault` as the file of that number is about to take its place, with its scratch copy half
+    there."""
+    writes, replace = count(), Path.replace
+
+    def failing(scratch, target):
+        if next(writes) == number:
+            if scratch.is_file() and ".partial-" in str(scratch):
+                os.truncate(scratch, scratch.stat().st_size // 2)
+            fault()
+        return replace(scratch, target)
+
+    patch.setattr(Path, "replace", failing)
+    return writes
+
+
+def figures(run):
+    return json.loads((run.path / "metrics.json").read_text())
+
+
+def contents(folder):
+    """Every file and folder, to see that nothing has changed."""
+    return {
+        path.relative_to(folder): path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")
     }

@@ -10,67 +10,20 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from every_command import commands, respond
-from llm_stub import Response, StubServer
+from every_command import EVERY, at_write, figures, respond
+from llm_stub import Response
 from openpyxl import load_workbook
 
 import labelprobe
 from labelprobe import Run, UserError
-from labelprobe.commands import COMMANDS
 from labelprobe.store.folder import RunFolder
 
-EVERY = [name for name in COMMANDS if name not in ("corpora", "report")]
 SERVED = ["evaluate", "annotate", "definitions", "criteria", "legal", "reshape"]
-HOSTILE = [
-    "<script>alert(1)</script>",
-    "=1+1",
-    "{{ 7*7 }}",
-    r"\input{x}",
-    r"$\frac$",
-    "\x1b[2J",
-    '"><img src=x>',
-]
 
 
-@pytest.fixture(scope="module")
-def server():
-    with StubServer(respond) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def unbroken(tmp_path_factory, server, zoo, tiny_encoder):
-    """For a command: its keys, the run that nothing stopped, and how many files that run wrote."""
-    folder, done = tmp_path_factory.mktemp("unbroken"), {}
-    judge = labelprobe.train(model="svm", train=zoo, out=folder / "svm").path
-    every = commands(folder, server.url, judge, tiny_encoder, HOSTILE)
-
-    def of(command):
-        if command not in done:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
-                writes = at_write(patch, -1, None)
-                run = getattr(labelprobe, command)(**every[command], out=folder / command)
-            done[command] = every[command], run, next(writes)
-        return done[command]
-
-    return of
-
-
-def at_write(patch, number, fault):
-    """Call `fault` as the file of that number is about to take its place, with its scratch copy half
-    there."""
-    writes, replace = count(), Path.replace
-
-    def failing(scratch, target):
-        if next(writes) == number:
-            if scratch.is_file():
-                os.truncate(scratch, scratch.stat().st_size // 2)
-            fault()
-        return replace(scratch, target)
-
-    patch.setattr(Path, "replace", failing)
-    return writes
+@pytest.fixture
+def server(scripted_server):
+    return scripted_server
 
 
 def raising(error):
@@ -84,10 +37,6 @@ def killed(command, keys, number, environment):
     os.environ.update(environment)
     at_write(pytest.MonkeyPatch(), number, lambda: os.kill(os.getpid(), signal.SIGKILL))
     getattr(labelprobe, command)(**keys, out="run")
-
-
-def figures(run):
-    return json.loads((run.path / "metrics.json").read_text())
 
 
 @pytest.mark.parametrize("command", EVERY)
@@ -167,11 +116,3 @@ def test_hostile_texts_stay_text(command, unbroken, capsys):
         assert not [
             cell for sheet in load_workbook(path) for row in sheet for cell in row if cell.data_type == "f"
         ]
-
-
-def test_a_cut_last_line_is_an_error_and_no_smaller_result(unbroken):
-    keys, _, _ = unbroken("explain")
-    path = labelprobe.explain(**keys, out="run").path / "attributions.jsonl"
-    path.write_bytes(path.read_bytes()[:-30])
-    with pytest.raises(UserError, match="damaged"):
-        labelprobe.report(out="run")

@@ -119,14 +119,14 @@ class _StoredVerdicts:
         return np.asarray(assignment.corpus.rows["id"].isin(ids))
 
     def add(self, assignment: Assignment, batch: Batch) -> None:
-        if self._unsaved >= max(FEWEST_TO_STORE, self._saved // 4):
-            self.save()
         name, corpus, task, _ = column = _column(assignment, batch.output)
         variant = batch.output.variant or assignment.variant
         for row, verdict in zip(batch.ids, batch.verdicts, strict=True):
             self._lines[column][row] = verdict_line(corpus, row, name, verdict, task, variant)
         self._unsaved += len(batch.ids)
         self._is_current = False
+        if self._unsaved >= max(FEWEST_TO_STORE, self._saved // 4):
+            self.save()
 
     def save(self) -> None:
         described = {name: self.descriptions[name] for name in self._names if name in self.descriptions}
