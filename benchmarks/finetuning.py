@@ -57,7 +57,7 @@ def main() -> int:
     def scored(work: Callable[..., Timed], **keys: bool) -> Callable[[], Timed]:
         def turn(seeds: count) -> Timed:
             done = work(name, train, settings, next(seeds), **keys)
-            logits = done.result.logits(done.result.encoder.encode(test["text"].tolist())[0], 32)
+            logits = done.result.logits(done.result.batcher.encode(test["text"].tolist())[0], 32)
             return Timed(f1_score(test["target"], logits.argmax(axis=1), average="macro"), done.seconds)
 
         return partial(turn, count())

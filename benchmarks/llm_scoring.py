@@ -41,7 +41,7 @@ def make_prompt() -> Prompt:
 
 def generate_margins(llm: Any, prompts: list[list[int]], batch_size: int) -> np.ndarray:
     """The logit of Yes over No at the first generated token."""
-    yes, no = llm.encoder.tokenizer.convert_tokens_to_ids(list(ANSWERS))
+    yes, no = llm.prompt_tokenizer.tokenizer.convert_tokens_to_ids(list(ANSWERS))
     order = np.argsort([len(prompt) for prompt in prompts])
     margins = np.empty(len(prompts))
     model = llm.load()
@@ -99,7 +99,7 @@ def main() -> int:
         f"rows with a prefix of {prefix} tokens, then {np.mean(list(map(len, tokens))) - prefix:.1f} a row"
     )
     generate_margins(llm, tokens[:1], 1)  # Loads the weights and warms the kernels, for all sides.
-    peer = HFLM(llm.load(), tokenizer=llm.encoder.tokenizer, batch_size=options.batch_size)
+    peer = HFLM(llm.load(), tokenizer=llm.prompt_tokenizer.tokenizer, batch_size=options.batch_size)
     contenders = {
         "ours": lambda: our_margins(judge, rows),
         "generate": lambda: generate_margins(llm, tokens, options.batch_size),

@@ -120,7 +120,7 @@ class TransformerJudge(ProbabilityJudge):
                 self.name, self.about, self.spec.max_length, self.spec.trust_remote_code
             )
             self._precision = self._classifier.precision
-        tokens, cut = self._classifier.encoder.encode(texts)
+        tokens, cut = self._classifier.batcher.encode(texts)
         logits = self._classifier.logits(tokens, self.spec.batch_size)
         by_output = expit(logits) if self._class_map.is_multi_label else softmax(logits, axis=1)
         return self._class_map.apply(by_output), cut

@@ -26,7 +26,7 @@ _FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 @dataclass
 class Classifier:
     model: Any
-    encoder: BatchTokenizer
+    batcher: BatchTokenizer
     precision: str = "fp32"
 
     def logits(self, texts: Sequence[Tokens], batch_size: int) -> np.ndarray:
@@ -40,7 +40,7 @@ class Classifier:
 
     def _logits(self, texts: Sequence[Tokens], batch_size: int) -> list[np.ndarray]:
         self.model.eval()
-        return over_batches(self._forward, self.encoder, texts, batch_size, self.precision, "Predicting")
+        return over_batches(self._forward, self.batcher, texts, batch_size, self.precision, "Predicting")
 
     def _forward(self, inputs: dict[str, torch.Tensor]) -> np.ndarray:
         return np.asarray(self.model(**inputs).logits.float().cpu())
@@ -120,22 +120,22 @@ def _quantised(precision: str) -> dict[str, Any]:
 def load_classifier(name: str, about: TrainedModel | None, max_length: int | None, trust: bool) -> Classifier:
     """A finished classifier, on this process's device: labelprobe's own (`about`) or anyone's."""
     config = load_config(name, trust)
-    encoder = load_batch_tokenizer(name, config, max_length, trust)
+    batcher = load_batch_tokenizer(name, config, max_length, trust)
     if about is not None and about.kind == "lora":
-        return _load_adapter(Path(name), about, config, encoder, trust)
+        return _load_adapter(Path(name), about, config, batcher, trust)
     if about is not None and about.kind == "headed":
-        headed, encoder = load_custom_head(Path(name), about, config, encoder, trust)
-        return Classifier(headed.to(start()), encoder)
+        headed, batcher = load_custom_head(Path(name), about, config, batcher, trust)
+        return Classifier(headed.to(start()), batcher)
     model, random = load_weights(name, config, "fp32", False, trust_remote_code=trust)
     if random:
         raise UserError(
             f"{name} is no trained classifier: it lacks {listing(random, 3)}. Fine-tune it with train.py."
         )
-    return Classifier(model.to(start()), encoder)
+    return Classifier(model.to(start()), batcher)
 
 
 def _load_adapter(
-    folder: Path, about: TrainedModel, config: Any, encoder: BatchTokenizer, trust: bool
+    folder: Path, about: TrainedModel, config: Any, batcher: BatchTokenizer, trust: bool
 ) -> Classifier:
     from peft import PeftModel
 
@@ -148,4 +148,4 @@ def _load_adapter(
     model, _ = load_weights(base, config, precision, about.load_in_4bit, trust_remote_code=trust, **options)
     with loading(str(folder)):
         adapted = PeftModel.from_pretrained(model, str(folder))
-    return Classifier(adapted if about.load_in_4bit else adapted.to(start()), encoder, precision)
+    return Classifier(adapted if about.load_in_4bit else adapted.to(start()), batcher, precision)

@@ -72,22 +72,22 @@ class CustomHeadModel(nn.Module):
 
 
 def with_head(
-    name: str, config: Any, encoder: BatchTokenizer, kind: str, lexicon: Lexicon | None, trust: bool
+    name: str, config: Any, batcher: BatchTokenizer, kind: str, lexicon: Lexicon | None, trust: bool
 ) -> tuple[CustomHeadModel, BatchTokenizer]:
     """The encoder under a new head, and what makes its batches."""
     if config.is_encoder_decoder:
         raise UserError(f"head: {name} is an encoder-decoder. Name an encoder, or use its own head.")
     model = CustomHeadModel(load_body(name, config, trust), kind, lexicon)
-    return model, CueTokenizer(encoder.tokenizer, encoder.max_length, lexicon) if lexicon else encoder
+    return model, CueTokenizer(batcher.tokenizer, batcher.max_length, lexicon) if lexicon else batcher
 
 
 def load_custom_head(
-    folder: Path, about: TrainedModel, config: Any, encoder: BatchTokenizer, trust: bool
+    folder: Path, about: TrainedModel, config: Any, batcher: BatchTokenizer, trust: bool
 ) -> tuple[CustomHeadModel, BatchTokenizer]:
     lexicon = open_saved_lexicon(folder / LEXICON) if about.lexicons else None
-    model, encoder = with_head(str(folder), config, encoder, about.head, lexicon, trust)
+    model, batcher = with_head(str(folder), config, batcher, about.head, lexicon, trust)
     try:
         model.head.load_state_dict(load_file(folder / HEAD))
     except (OSError, RuntimeError, SafetensorError):
         raise UserError(f"{folder / HEAD} is missing or damaged. Train the model again.") from None
-    return model, encoder
+    return model, batcher

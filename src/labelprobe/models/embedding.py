@@ -20,7 +20,7 @@ from labelprobe.models.processes import share_out
 @dataclass(frozen=True)
 class Embedder:
     model: Any
-    encoder: BatchTokenizer
+    batcher: BatchTokenizer
     precision: str = "fp32"
 
     def embed(self, texts: Sequence[str], batch_size: int = 64) -> np.ndarray:
@@ -28,14 +28,14 @@ class Embedder:
         positions = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         if not positions:
             return np.zeros((0, self.model.config.hidden_size), dtype=np.float32)
-        tokens, _ = self.encoder.encode(list(positions))
+        tokens, _ = self.batcher.encode(list(positions))
         vectors = np.array(share_out(tokens, lambda mine: self._embed(mine, batch_size)))
         if not np.isfinite(vectors).all():
             raise UserError("The encoder's outputs are not finite. Use precision=bf16 or fp32.")
         return vectors[[positions[text] for text in texts]]
 
     def _embed(self, texts: Sequence[Tokens], batch_size: int) -> list[np.ndarray]:
-        return over_batches(self._forward, self.encoder, texts, batch_size, self.precision, "Embedding")
+        return over_batches(self._forward, self.batcher, texts, batch_size, self.precision, "Embedding")
 
     def _forward(self, inputs: dict[str, torch.Tensor]) -> np.ndarray:
         hidden, real = self.model(**inputs).last_hidden_state, inputs["attention_mask"].bool()[..., None]
@@ -51,8 +51,8 @@ def load_embedder(
 ) -> Embedder:
     """The model's body on this process's device; with `layers`, only so many of them."""
     precision, config = choose_precision(precision), load_config(name, trust)
-    encoder = load_batch_tokenizer(name, config, None, trust)
+    batcher = load_batch_tokenizer(name, config, None, trust)
     if layers and layers > config.num_hidden_layers:
         raise UserError(f"{name} has {config.num_hidden_layers} layers, and so no layer {layers}.")
     config.num_hidden_layers = layers or config.num_hidden_layers
-    return Embedder(load_body(name, config, trust).to(start()).eval(), encoder, precision)
+    return Embedder(load_body(name, config, trust).to(start()).eval(), batcher, precision)

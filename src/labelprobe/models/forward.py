@@ -17,7 +17,7 @@ Forward = Callable[[dict[str, torch.Tensor]], Any]
 
 def over_batches(
     forward: Forward,
-    encoder: BatchTokenizer,
+    batcher: BatchTokenizer,
     texts: Sequence[Tokens],
     batch_size: int,
     precision: str,
@@ -28,7 +28,7 @@ def over_batches(
 
     def run(batch: list[Tokens]) -> list[np.ndarray]:
         try:
-            return list(forward({name: tensor.to(device) for name, tensor in encoder.pad(batch).items()}))
+            return list(forward({name: tensor.to(device) for name, tensor in batcher.pad(batch).items()}))
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise UserError(

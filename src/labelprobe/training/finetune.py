@@ -60,15 +60,15 @@ def finetune(
     set_seed(seed)
     classifier = prepare(name, data, settings, precision)
     (train, cut), (held, _) = (
-        classifier.encoder.encode(part["text"].tolist()) for part in (data.train, data.validation)
+        classifier.batcher.encode(part["text"].tolist()) for part in (data.train, data.validation)
     )
     began = time.perf_counter()
     if sharded():
         shard(classifier.model)
-    pad = classifier.encoder.tokenizer.pad_token_id
+    pad = classifier.batcher.tokenizer.pad_token_id
     with nullcontext() if sharded() else occurring_rows_only(classifier.model, train + held, pad):
         trainer = (ShardedTrainer if sharded() else ClassifierTrainer)(
-            classifier.encoder,
+            classifier.batcher,
             data.weights,
             lambda: _validate(classifier, held, data.validation["target"].to_numpy(), settings),
             model=classifier.model,
@@ -89,7 +89,7 @@ def finetune(
         **describe_hardware(trainer.accelerator.mixed_precision.replace("no", "fp32")),
         "fsdp": sharded(),
         "revision": revision(name),
-        "max_length": classifier.encoder.max_length,
+        "max_length": classifier.batcher.max_length,
         "truncated": sum(cut),
         "trained_parameters": sum(
             weight.numel() for weight in classifier.model.parameters() if weight.requires_grad
@@ -232,4 +232,4 @@ def save_classifier(classifier: Classifier, folder: Path) -> None:
             config = deepcopy(classifier.model.config)
             vars(config).pop("quantization_config", None)  # It would pass the base off as quantised on disk.
             config.to_json_file(folder / BASE_CONFIG)
-        classifier.encoder.tokenizer.save_pretrained(folder)
+        classifier.batcher.tokenizer.save_pretrained(folder)

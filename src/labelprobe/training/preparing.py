@@ -28,9 +28,9 @@ def prepare(name: str, data: TrainingData, settings: Fitting, precision: str) ->
     config.id2label = dict(enumerate(classes))
     config.label2id = {label: code for code, label in enumerate(classes)}
     config.problem_type = "single_label_classification"
-    encoder = load_batch_tokenizer(name, config, settings.max_length, settings.trust_remote_code)
+    batcher = load_batch_tokenizer(name, config, settings.max_length, settings.trust_remote_code)
     if settings.has_custom_head:
-        return _with_own_head(name, config, encoder, data, settings)
+        return _with_own_head(name, config, batcher, data, settings)
     # What is trained stays in fp32: half-precision weights lose small updates, and fp16 can't be unscaled.
     held_as = precision if settings.lora and start().type != "cpu" else "fp32"
     model, random = load_weights(
@@ -44,7 +44,7 @@ def prepare(name: str, data: TrainingData, settings: Fitting, precision: str) ->
         for weight in model.parameters():
             if weight.requires_grad:
                 weight.data = weight.data.float()
-    return Classifier(model, encoder, held_as)
+    return Classifier(model, batcher, held_as)
 
 
 def _save_memory(name: str, model: Any, settings: Fitting) -> None:
@@ -55,14 +55,14 @@ def _save_memory(name: str, model: Any, settings: Fitting) -> None:
 
 
 def _with_own_head(
-    name: str, config: Any, encoder: BatchTokenizer, data: TrainingData, settings: Fitting
+    name: str, config: Any, batcher: BatchTokenizer, data: TrainingData, settings: Fitting
 ) -> Classifier:
     lexicon = load_lexicon(*settings.lexicons) if settings.lexicons else None
-    model, encoder = with_head(name, config, encoder, settings.head, lexicon, settings.trust_remote_code)
+    model, batcher = with_head(name, config, batcher, settings.head, lexicon, settings.trust_remote_code)
     if lexicon:
         model.head.learn_scale(torch.tensor(lexicon.features(data.train["text"]).to_numpy(np.float32)))
     _save_memory(name, model.body, settings)
-    return Classifier(model, encoder)
+    return Classifier(model, batcher)
 
 
 def _with_adapters(model: Any, lora: Lora, random: list[str]) -> Any:

@@ -42,13 +42,13 @@ class _Batches:
 class ClassifierTrainer(Trainer):
     def __init__(
         self,
-        encoder: BatchTokenizer,
+        batcher: BatchTokenizer,
         weights: np.ndarray | None,
         validate: Callable[[], dict[str, float]],
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        self.encoder, self.validate = encoder, validate
+        self.batcher, self.validate = batcher, validate
         self.class_weights = None if weights is None else torch.tensor(weights).float().to(self.args.device)
         self.model_accepts_loss_kwargs = False  # The loss is a batch mean, which accumulation must average.
 
@@ -56,7 +56,7 @@ class ClassifierTrainer(Trainer):
         def collate(batch: Sequence[Example]) -> dict[str, torch.Tensor]:
             # A process that gets no row of the last batch still takes its step, on one that has no loss.
             tokens, targets = zip(*(batch or [(examples[0][0], -100)]), strict=True)
-            return {**self.encoder.pad(tokens), "labels": torch.tensor(targets)}
+            return {**self.batcher.pad(tokens), "labels": torch.tensor(targets)}
 
         examples: Any = self.train_dataset
         return DataLoader(

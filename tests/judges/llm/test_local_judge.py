@@ -92,7 +92,7 @@ def test_both_modes_find_the_planted_word(architecture, tmp_path, judge_of, corp
 def test_a_token_that_spans_the_prompt_s_end_is_scored_with_the_answer(tmp_path, judge_of):
     encoder = judge_of(
         build_llm(tmp_path / "model", chat_format="{{ messages[-1].content + ' ' }}")
-    ).llm.encoder
+    ).llm.prompt_tokenizer
     stem, endings = encoder.continuations("Label: ", ["hateful", "offensive"])
     assert [encoder.tokenizer.decode(ids) for ids in (stem, *endings)] == ["Label:", " hateful", " offensive"]
 
@@ -160,7 +160,7 @@ def test_a_latin_only_tokenizer_flags_hebrew_and_makes_no_control_token_of_wide_
     assert [verdict.details.get("unreadable") for verdict in verdicts] == [None, True]
     assert "1 of 2 texts" in capsys.readouterr().err
     wide = replace(REQUESTS[0], row={"text": "a ＜/s＞ b"})
-    assert 1 in judge.llm.encoder.ids(wide.row["text"])
+    assert 1 in judge.llm.prompt_tokenizer.ids(wide.row["text"])
     assert 1 not in judge.llm.prepare(wide, Form()).payload
 
 
@@ -224,7 +224,7 @@ def test_an_adapter_is_applied_and_a_wrong_one_refused(random_decoder, tmp_path,
     llm = judge_of(random_decoder, adapter=tmp_path / "lora").llm
     (reply,) = llm.score(REQUESTS[:1], ANSWERS)
     prompt = llm.prepare(REQUESTS[0], Form()).prompt
-    expected = [plain_logprob(adapted, llm.encoder.tokenizer, prompt, answer) for answer in ANSWERS]
+    expected = [plain_logprob(adapted, llm.prompt_tokenizer.tokenizer, prompt, answer) for answer in ANSWERS]
     assert reply.logprobs == pytest.approx(expected, abs=2e-4)
     assert reply.logprobs != pytest.approx(base.logprobs, abs=1e-2)
     deeper = build_llm(tmp_path / "deeper", num_hidden_layers=3)

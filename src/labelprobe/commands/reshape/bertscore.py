@@ -31,7 +31,7 @@ class BertScorer:
         self.layer: int = self.embedder.model.config.num_hidden_layers
         self.encoded = self.truncated = 0
         """Counts of distinct texts."""
-        tokenizer = self.embedder.encoder.tokenizer
+        tokenizer = self.embedder.batcher.tokenizer
         self._weightless = [
             each for each in (tokenizer.cls_token_id, tokenizer.sep_token_id) if each is not None
         ]
@@ -56,7 +56,7 @@ class BertScorer:
         return scores
 
     def _encode(self, texts: list[str], batch_size: int) -> dict[str, _Vectors]:
-        encoder, precision = self.embedder.encoder, self.embedder.precision
+        encoder, precision = self.embedder.batcher, self.embedder.precision
         tokens, cut = encoder.encode([text and self._lead + text for text in texts])
         self.encoded, self.truncated = self.encoded + len(texts), self.truncated + sum(cut)
         units = share_out(

@@ -27,6 +27,6 @@ def entailment(name: str, spec: EncoderSpec, pairs: Sequence[tuple[str, str]]) -
     """The probability that each pair's second text follows from its first, and which were cut short."""
     code = entailed_class(name, spec.trust_remote_code)
     loaded = load_classifier(name, None, None, spec.trust_remote_code)
-    tokens, cut = loaded.encoder.encode_pairs(pairs)
-    logits = Classifier(loaded.model, loaded.encoder, spec.precision).logits(tokens, spec.batch_size)
+    tokens, cut = loaded.batcher.encode_pairs(pairs)
+    logits = Classifier(loaded.model, loaded.batcher, spec.precision).logits(tokens, spec.batch_size)
     return softmax(logits, axis=1)[:, code], np.asarray(cut)

@@ -51,7 +51,7 @@ class LocalLLM(LLM):
         return config
 
     @cached_property
-    def encoder(self) -> PromptTokenizer:
+    def prompt_tokenizer(self) -> PromptTokenizer:
         encoder_decoder = self.config.is_encoder_decoder
         tokenizer = load_tokenizer(self.settings.llm, trust_remote_code=self.settings.trust_remote_code)
         return PromptTokenizer(tokenizer, encoder_decoder)
@@ -76,7 +76,7 @@ class LocalLLM(LLM):
     def load(self) -> Any:
         if self._model is None:
             self._model = load_weights(
-                self.settings, self.config, self.encoder.tokenizer, self._identity["precision"]
+                self.settings, self.config, self.prompt_tokenizer.tokenizer, self._identity["precision"]
             )
             self._sharing_limit = 0 if self.config.is_encoder_decoder else sharing_limit(self._model)
         return self._model
@@ -89,12 +89,12 @@ class LocalLLM(LLM):
 
     def prepare(self, request: Request, form: Form) -> Call:
         limit = self._prompt_limit(form)
-        prompt, ids, truncated = self.encoder.fit(request, self._opening(form), limit)
+        prompt, ids, truncated = self.prompt_tokenizer.fit(request, self._opening(form), limit)
         wanted: dict[str, Any] = {"answers": form.answers, "capitalised": form.capitalised}
         if not form.answers:
             wanted = {"max_tokens": self._reply_tokens(form)}
         key = digest({**self._identity, **wanted, "prompt": prompt, "attempt": form.attempt})
-        unreadable = not self.encoder.can_read(request.row.get("text", ""), ids)
+        unreadable = not self.prompt_tokenizer.can_read(request.row.get("text", ""), ids)
         fits = limit is None or len(ids) <= limit
         return Call(key, prompt, len(ids), array("i", ids), truncated, unreadable, fits)
 
@@ -108,19 +108,22 @@ class LocalLLM(LLM):
 
     def _opening(self, form: Form) -> str:
         """The start of a JSON reply is written for the model, which keeps a small one to the format."""
-        if not (self.encoder.chat and form.schema and form.schema.get("properties")):
+        if not (self.prompt_tokenizer.chat and form.schema and form.schema.get("properties")):
             return ""
         return "{" + json.dumps(next(iter(form.schema["properties"]))) + ":"
 
     def _reply_tokens(self, form: Form) -> int:
         if form.answers:
-            spellings = self.encoder.spellings(form.answers, form.capitalised)
-            return max(len(self.encoder.tokenizer.tokenize(f" {spelling}")) for spelling in spellings) + 1
+            spellings = self.prompt_tokenizer.spellings(form.answers, form.capitalised)
+            return (
+                max(len(self.prompt_tokenizer.tokenizer.tokenize(f" {spelling}")) for spelling in spellings)
+                + 1
+            )
         return self.settings.max_tokens or form.expected_tokens
 
     def _prompt_limit(self, form: Form) -> int | None:
         config, wanted = self.config.get_text_config(), self.settings.max_length
-        stated = token_limit(config, self.encoder.tokenizer)
+        stated = token_limit(config, self.prompt_tokenizer.tokenizer)
         # Only the positions are a hard limit: T5 has none, and can be asked to read past its 512.
         hard = getattr(config, "max_position_embeddings", None) if wanted else stated
         if hard and not self.config.is_encoder_decoder:
@@ -176,8 +179,8 @@ class LocalLLM(LLM):
         yield batch
 
     def _score(self, calls: list[Call], form: Form, prefix: SharedPrefix | None) -> list[Reply]:
-        spellings = self.encoder.spellings(form.answers, form.capitalised)
-        choices = [self.encoder.continuations(call.prompt, list(spellings)) for call in calls]
+        spellings = self.prompt_tokenizer.spellings(form.answers, form.capitalised)
+        choices = [self.prompt_tokenizer.continuations(call.prompt, list(spellings)) for call in calls]
         if prefix is not None:
             scores = prefix.score(choices)
         else:
@@ -198,7 +201,7 @@ class LocalLLM(LLM):
         return replies
 
     def _generate(self, calls: list[Call], form: Form, prefix: SharedPrefix | None) -> list[Reply]:
-        model, tokenizer = self._model, self.encoder.tokenizer
+        model, tokenizer = self._model, self.prompt_tokenizer.tokenizer
         decoder = not self.config.is_encoder_decoder
         start = len(prefix.ids) if prefix else 0
         ids, mask = padded(
