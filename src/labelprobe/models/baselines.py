@@ -11,10 +11,11 @@ from labelprobe.errors import UserError, first_line
 BASELINES = ("majority", "svm")
 FILE = "model.skops"
 _NGRAMS: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (2, 5)}
+_TEXTS_AT_ONCE = 20_000
 
 
 def fit_baseline(kind: str, texts: Sequence[str], targets: np.ndarray, weights: np.ndarray | None) -> Any:
-    """A scikit-learn estimator of class numbers. `weights` has one weight per class."""
+    """Fit a scikit-learn estimator that predicts class numbers. `weights` has one weight per class."""
     from sklearn.dummy import DummyClassifier
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
     from sklearn.pipeline import make_pipeline
@@ -22,22 +23,22 @@ def fit_baseline(kind: str, texts: Sequence[str], targets: np.ndarray, weights: 
 
     if kind == "majority":
         return DummyClassifier(strategy="prior").fit(np.zeros((len(targets), 1)), targets)
-    counter, scaler = (
-        CountVectorizer(min_df=2 if len(texts) > 100 else 1, **_NGRAMS),
-        TfidfTransformer(sublinear_tf=True),
-    )
+    counter = CountVectorizer(min_df=2 if len(texts) > 100 else 1, **_NGRAMS)
+    scaler = TfidfTransformer(sublinear_tf=True)
     features = scaler.fit_transform(counter.fit_transform(texts))
     by_class = None if weights is None else {int(code): float(weights[code]) for code in np.unique(targets)}
     svm = LinearSVC(class_weight=by_class, random_state=0)
     scale = _margin_scale(svm, features, targets)
     svm.fit(features, targets)
-    svm.coef_, svm.intercept_ = svm.coef_ * scale, svm.intercept_ * scale
+    svm.coef_ = svm.coef_ * scale
+    svm.intercept_ = svm.intercept_ * scale
     # As an array the vocabulary saves in a moment; skops takes a minute over a dict of that size.
     vocabulary = counter.get_feature_names_out().astype(str)
     return make_pipeline(CountVectorizer(vocabulary=vocabulary, **_NGRAMS), scaler, svm)
 
 
 def _logits(margins: np.ndarray) -> np.ndarray:
+    """An SVM's margins with a column per class. For two classes it gives only the second's."""
     return np.column_stack([np.zeros_like(margins), margins]) if margins.ndim == 1 else margins
 
 
@@ -60,27 +61,32 @@ def _margin_scale(svm: Any, features: Any, targets: np.ndarray) -> float:
 
 
 def baseline_probabilities(model: Any, texts: Sequence[str], classes: int) -> np.ndarray:
+    """A fitted baseline's probabilities, as (texts, classes). A class that it never saw gets 0."""
     from scipy.special import softmax
 
     probabilities = np.zeros((len(texts), classes))
-    for start in range(0, len(texts), 20_000):
-        chunk = texts[start : start + 20_000]
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        chunk = texts[start : start + _TEXTS_AT_ONCE]
         if hasattr(model, "class_prior_"):
-            found = model.class_prior_
+            chunk_probabilities = model.class_prior_
         else:
-            found = softmax(_logits(model.decision_function(chunk)), axis=1)
-        probabilities[start : start + len(chunk), model.classes_] = found
+            chunk_probabilities = softmax(_logits(model.decision_function(chunk)), axis=1)
+        probabilities[start : start + len(chunk), model.classes_] = chunk_probabilities
     return probabilities
 
 
 def save_baseline(model: Any, folder: Path) -> None:
+    """Write a fitted baseline into a model's folder, in skops's format."""
     import skops.io
 
     skops.io.dump(model, folder / FILE)
 
 
 def load_baseline(folder: Path) -> Any:
-    """skops builds only types that it knows to be harmless, so a stranger's file runs no code."""
+    """Read the baseline in a model's folder.
+
+    skops builds only types that it knows to be harmless, so a stranger's file runs no code.
+    """
     import zipfile
 
     import skops.io

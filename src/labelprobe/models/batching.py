@@ -8,11 +8,15 @@ import numpy as np
 import torch
 
 Tokens = np.ndarray
-"""(2, length): the token ids, and their type ids."""
+"""One tokenised text, as (2, length): the token ids, and their type ids."""
+
+_TEXTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
 class BatchTokenizer:
+    """Tokenises texts up to `max_length`, and later pads any batch of them into a model's inputs."""
+
     tokenizer: Any
     max_length: int
 
@@ -21,20 +25,21 @@ class BatchTokenizer:
         return self._encode(texts)
 
     def encode_pairs(self, pairs: Sequence[tuple[str, str]]) -> tuple[list[Tokens], list[bool]]:
+        """As `encode`, for pairs of texts that a model reads as one input."""
         return self._encode(pairs)
 
     def _encode(self, texts: Sequence[object]) -> tuple[list[Tokens], list[bool]]:
         encoded: list[Tokens] = []
         cut: list[bool] = []
-        for start in range(0, len(texts), 4096):
-            chunk = list(texts[start : start + 4096])
-            found, longer = (self._tokenize(chunk, self.max_length + extra) for extra in (0, 1))
-            cut += [len(ids) > self.max_length for ids in longer["input_ids"]]
-            for row, ids in enumerate(found["input_ids"]):
-                types = found["token_type_ids"][row] if "token_type_ids" in found and ids else None
-                ids = ids or [
-                    self.tokenizer.pad_token_id
-                ]  # A decoder's tokenizer adds nothing to an empty text.
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            chunk = list(texts[start : start + _TEXTS_AT_ONCE])
+            kept = self._tokenize(chunk, self.max_length)
+            one_longer = self._tokenize(chunk, self.max_length + 1)
+            cut += [len(ids) > self.max_length for ids in one_longer["input_ids"]]
+            for row, ids in enumerate(kept["input_ids"]):
+                types = kept["token_type_ids"][row] if "token_type_ids" in kept and ids else None
+                if not ids:  # A decoder's tokenizer adds nothing to an empty text.
+                    ids = [self.tokenizer.pad_token_id]
                 encoded.append(np.array([ids, types or [0] * len(ids)], dtype=np.int32))
         return encoded, cut
 
@@ -43,15 +48,20 @@ class BatchTokenizer:
         return self.tokenizer(texts, truncation=True, max_length=limit, return_attention_mask=False)
 
     def pad(self, batch: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+        """A model's keyword arguments for the batch, padded to its longest text."""
         width = max(tokens.shape[1] for tokens in batch)
-        table = np.zeros((3, len(batch), width), dtype=np.int64)
+        table = np.zeros((3, len(batch), width), dtype=np.int64)  # Ids, type ids and the mask.
         table[0] = self.tokenizer.pad_token_id
         for row, tokens in enumerate(batch):
-            start = width - tokens.shape[1] if self.tokenizer.padding_side == "left" else 0
-            table[:2, row, start : start + tokens.shape[1]] = tokens
-            table[2, row, start : start + tokens.shape[1]] = 1
+            length = tokens.shape[1]
+            start = width - length if self.tokenizer.padding_side == "left" else 0
+            table[:2, row, start : start + length] = tokens
+            table[2, row, start : start + length] = 1
         ids, types, mask = torch.from_numpy(table)
-        return {"input_ids": ids, "attention_mask": mask} | ({"token_type_ids": types} if types.any() else {})
+        inputs = {"input_ids": ids, "attention_mask": mask}
+        if types.any():
+            inputs["token_type_ids"] = types
+        return inputs
 
 
 def by_length(lengths: Sequence[int], size: int, rng: np.random.Generator | None = None) -> list[list[int]]:

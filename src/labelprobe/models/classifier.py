@@ -20,18 +20,20 @@ from labelprobe.models.trained import BASE_CONFIG, TrainedModel
 from labelprobe.terminal import say
 
 DEFAULT_MAX_LENGTH = 512
-_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
+_READ_FIRST_TOKEN_ONLY = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 
 
 @dataclass
 class Classifier:
+    """A transformer that classifies texts, with what makes its batches and the precision that it runs in."""
+
     model: Any
     batcher: BatchTokenizer
     precision: str = "fp32"
 
     def logits(self, texts: Sequence[Tokens], batch_size: int) -> np.ndarray:
-        """(texts, classes), with each text done by one of the processes."""
-        logits = np.array(share_out(texts, lambda mine: self._logits(mine, batch_size)), dtype=np.float64)
+        """The logits, as (texts, classes). Each text is run by one of the processes."""
+        logits = np.array(share_out(texts, lambda share: self._logits(share, batch_size)), dtype=np.float64)
         if not np.isfinite(logits).all():
             raise UserError(
                 "The model's outputs are not finite. Lower learning_rate, or use precision=bf16 or fp32."
@@ -54,7 +56,8 @@ def load_batch_tokenizer(name: str, config: Any, max_length: int | None, trust: 
     if max_length and limit and max_length > limit:
         say(f"{name} takes {limit} tokens at most, so max_length is lowered to that.")
     length = min(max_length or limit or DEFAULT_MAX_LENGTH, limit or 10**9)
-    tokenizer.model_max_length, tokenizer.truncation_side = length, "right"
+    tokenizer.model_max_length = length
+    tokenizer.truncation_side = "right"
     # XLNet reads its last position, whatever stands there; the others need their first token at position 0.
     tokenizer.padding_side = "left" if config.model_type == "xlnet" else "right"
     if getattr(config, "pad_token_id", None) != tokenizer.pad_token_id:
@@ -63,9 +66,12 @@ def load_batch_tokenizer(name: str, config: Any, max_length: int | None, trust: 
 
 
 def load_config(name: str, trust: bool) -> Any:
-    of_base = Path(name, BASE_CONFIG)
+    """A model's transformers config. For an adapter's folder, that of its base."""
+    base_config = Path(name, BASE_CONFIG)
     with loading(name):
-        return AutoConfig.from_pretrained(of_base if of_base.exists() else name, trust_remote_code=trust)
+        return AutoConfig.from_pretrained(
+            base_config if base_config.exists() else name, trust_remote_code=trust
+        )
 
 
 def load_weights(
@@ -73,7 +79,7 @@ def load_weights(
 ) -> tuple[Any, list[str]]:
     """The model, and the names of the weights that the checkpoint did not supply and so are random."""
     if four_bit:
-        options |= _quantised(precision)
+        options |= _four_bit_options(precision)
     if hasattr(config, "use_cache"):
         config.use_cache = False
     with loading(name):
@@ -85,22 +91,25 @@ def load_weights(
             output_loading_info=True,
             **options,
         )
-    for layer in model.modules() if four_bit else ():
+    if four_bit:
         # On some CPUs bitsandbytes repacks a layer at its first prediction, after which no gradient passes.
-        layer.support_avx512bf16_for_cpu = False
+        for layer in model.modules():
+            layer.support_avx512bf16_for_cpu = False
     _skip_unread_tokens(model)
-    return model, sorted({*report["missing_keys"], *(mismatch[0] for mismatch in report["mismatched_keys"])})
+    mismatched = [mismatch[0] for mismatch in report["mismatched_keys"]]
+    return model, sorted({*report["missing_keys"], *mismatched})
 
 
 def _skip_unread_tokens(model: Any) -> None:
-    """These classifiers read only the first token, so after the last attention the others need no work."""
-    stock = type(model).__module__.startswith("transformers.")
-    if stock and model.config.model_type in _FIRST_TOKEN and not model.config.chunk_size_feed_forward:
+    """Drop all tokens but the first after the last attention, where the classifier reads only that one."""
+    config = model.config
+    is_stock = type(model).__module__.startswith("transformers.")
+    if is_stock and config.model_type in _READ_FIRST_TOKEN_ONLY and not config.chunk_size_feed_forward:
         after_attention = model.base_model.encoder.layer[-1].attention.output
-        after_attention.register_forward_pre_hook(lambda _, states: tuple(each[:, :1] for each in states))
+        after_attention.register_forward_pre_hook(lambda _, inputs: tuple(states[:, :1] for states in inputs))
 
 
-def _quantised(precision: str) -> dict[str, Any]:
+def _four_bit_options(precision: str) -> dict[str, Any]:
     from transformers import BitsAndBytesConfig
     from transformers.utils.import_utils import is_bitsandbytes_available
 
@@ -117,35 +126,42 @@ def _quantised(precision: str) -> dict[str, Any]:
     return {"quantization_config": config, "device_map": {"": start()}}
 
 
-def load_classifier(name: str, about: TrainedModel | None, max_length: int | None, trust: bool) -> Classifier:
-    """A finished classifier, on this process's device: labelprobe's own (`about`) or anyone's."""
+def load_classifier(
+    name: str, trained: TrainedModel | None, max_length: int | None, trust: bool
+) -> Classifier:
+    """Load a finished classifier onto this process's device.
+
+    `trained` describes one that labelprobe trained, and is None for anyone else's.
+    """
     config = load_config(name, trust)
     batcher = load_batch_tokenizer(name, config, max_length, trust)
-    if about is not None and about.kind == "lora":
-        return _load_adapter(Path(name), about, config, batcher, trust)
-    if about is not None and about.kind == "headed":
-        headed, batcher = load_custom_head(Path(name), about, config, batcher, trust)
-        return Classifier(headed.to(start()), batcher)
-    model, random = load_weights(name, config, "fp32", False, trust_remote_code=trust)
-    if random:
+    if trained is not None and trained.kind == "lora":
+        return _load_adapter(Path(name), trained, config, batcher, trust)
+    if trained is not None and trained.kind == "headed":  # The stored name for a model with a custom head.
+        custom, batcher = load_custom_head(Path(name), trained, config, batcher, trust)
+        return Classifier(custom.to(start()), batcher)
+    model, random_weights = load_weights(name, config, "fp32", False, trust_remote_code=trust)
+    if random_weights:
         raise UserError(
-            f"{name} is no trained classifier: it lacks {listing(random, 3)}. Fine-tune it with train.py."
+            f"{name} is no trained classifier: it lacks {listing(random_weights, 3)}. "
+            "Fine-tune it with train.py."
         )
     return Classifier(model.to(start()), batcher)
 
 
 def _load_adapter(
-    folder: Path, about: TrainedModel, config: Any, batcher: BatchTokenizer, trust: bool
+    folder: Path, trained: TrainedModel, config: Any, batcher: BatchTokenizer, trust: bool
 ) -> Classifier:
     from peft import PeftModel
 
-    base, options = str(about.base), {}
-    if revision(base) != about.base_revision:
+    base = str(trained.base)
+    options = {}
+    if revision(base) != trained.base_revision:
         if Path(base).is_dir():
             raise UserError(f"{base} has changed since the adapter in {folder} was trained on it.")
-        options["revision"] = about.base_revision
-    precision = "fp32" if start().type == "cpu" else about.base_precision
-    model, _ = load_weights(base, config, precision, about.load_in_4bit, trust_remote_code=trust, **options)
+        options["revision"] = trained.base_revision
+    precision = "fp32" if start().type == "cpu" else trained.base_precision
+    model, _ = load_weights(base, config, precision, trained.load_in_4bit, trust_remote_code=trust, **options)
     with loading(str(folder)):
         adapted = PeftModel.from_pretrained(model, str(folder))
-    return Classifier(adapted if about.load_in_4bit else adapted.to(start()), batcher, precision)
+    return Classifier(adapted if trained.load_in_4bit else adapted.to(start()), batcher, precision)

@@ -20,36 +20,49 @@ from labelprobe.models.heads import Head
 from labelprobe.models.loading import load_body
 from labelprobe.models.trained import TrainedModel
 
-HEAD, LEXICON = "head.safetensors", "lexicon.json"
+HEAD_FILE = "head.safetensors"
+LEXICON_FILE = "lexicon.json"
 
 
 class _TokensAndCues(np.ndarray):
+    """A text's `Tokens`, which carry its lexicon features (its cues) through sorting and batching."""
+
     cues: np.ndarray
 
 
 @dataclass(frozen=True)
 class CueTokenizer(BatchTokenizer):
-    """A text's tokens carry its lexicon features, which are of the whole text even if the tokens are cut."""
+    """A `BatchTokenizer` that adds lexicon features to the inputs, as `cues`.
+
+    They are of the whole text, even if the tokens are cut.
+    """
 
     lexicon: Lexicon
 
     def encode(self, texts: Sequence[str]) -> tuple[list[Tokens], list[bool]]:
         tokens, cut = super().encode(texts)
-        both = [each.view(_TokensAndCues) for each in tokens]
-        for each, cues in zip(both, self.lexicon.features(texts).to_numpy(np.float32), strict=True):
-            each.cues = cues
-        return list(both), cut
+        features = self.lexicon.features(texts).to_numpy(np.float32)
+        encoded: list[Tokens] = []
+        for text_tokens, cues in zip(tokens, features, strict=True):
+            with_cues = text_tokens.view(_TokensAndCues)
+            with_cues.cues = cues
+            encoded.append(with_cues)
+        return encoded, cut
 
     def pad(self, batch: Sequence[Any]) -> dict[str, torch.Tensor]:
-        return super().pad(batch) | {"cues": torch.from_numpy(np.stack([each.cues for each in batch]))}
+        return super().pad(batch) | {"cues": torch.from_numpy(np.stack([tokens.cues for tokens in batch]))}
 
 
 class CustomHeadModel(nn.Module):
+    """An encoder and a `Head`, with as much of a transformers classifier's interface as training needs."""
+
     def __init__(self, body: Any, kind: str, lexicon: Lexicon | None) -> None:
         super().__init__()
-        self.body, self.config, self.lexicon = body, body.config, lexicon
-        cues = len(lexicon.columns) if lexicon else 0
-        self.head = Head(kind, self.config.hidden_size, cues, self.config.num_labels)
+        self.body = body
+        self.config = body.config
+        self.lexicon = lexicon
+        cue_count = len(lexicon.columns) if lexicon else 0
+        self.head = Head(kind, self.config.hidden_size, cue_count, self.config.num_labels)
         for name, weight in body.named_parameters():
             if name.startswith("pooler"):  # No head reads it, and DDP would wait for its gradient.
                 weight.requires_grad = False
@@ -65,29 +78,34 @@ class CustomHeadModel(nn.Module):
         self.body.set_input_embeddings(embeddings)
 
     def save_pretrained(self, folder: Path) -> None:
+        """Write the encoder as transformers does, and beside it the head and any lexicon."""
         self.body.save_pretrained(folder)
-        save_file({name: weight.clone() for name, weight in self.head.state_dict().items()}, folder / HEAD)
+        head_weights = {name: weight.clone() for name, weight in self.head.state_dict().items()}
+        save_file(head_weights, folder / HEAD_FILE)
         if self.lexicon:
-            save_lexicon(self.lexicon, folder / LEXICON)
+            save_lexicon(self.lexicon, folder / LEXICON_FILE)
 
 
-def with_head(
+def with_new_head(
     name: str, config: Any, batcher: BatchTokenizer, kind: str, lexicon: Lexicon | None, trust: bool
 ) -> tuple[CustomHeadModel, BatchTokenizer]:
-    """The encoder under a new head, and what makes its batches."""
+    """Load an encoder and put an untrained head on it. Returns that model and what makes its batches."""
     if config.is_encoder_decoder:
         raise UserError(f"head: {name} is an encoder-decoder. Name an encoder, or use its own head.")
     model = CustomHeadModel(load_body(name, config, trust), kind, lexicon)
-    return model, CueTokenizer(batcher.tokenizer, batcher.max_length, lexicon) if lexicon else batcher
+    if lexicon:
+        return model, CueTokenizer(batcher.tokenizer, batcher.max_length, lexicon)
+    return model, batcher
 
 
 def load_custom_head(
-    folder: Path, about: TrainedModel, config: Any, batcher: BatchTokenizer, trust: bool
+    folder: Path, trained: TrainedModel, config: Any, batcher: BatchTokenizer, trust: bool
 ) -> tuple[CustomHeadModel, BatchTokenizer]:
-    lexicon = open_saved_lexicon(folder / LEXICON) if about.lexicons else None
-    model, batcher = with_head(str(folder), config, batcher, about.head, lexicon, trust)
+    """Load a model that was trained with a custom head. Returns it and what makes its batches."""
+    lexicon = open_saved_lexicon(folder / LEXICON_FILE) if trained.lexicons else None
+    model, batcher = with_new_head(str(folder), config, batcher, trained.head, lexicon, trust)
     try:
-        model.head.load_state_dict(load_file(folder / HEAD))
+        model.head.load_state_dict(load_file(folder / HEAD_FILE))
     except (OSError, RuntimeError, SafetensorError):
-        raise UserError(f"{folder / HEAD} is missing or damaged. Train the model again.") from None
+        raise UserError(f"{folder / HEAD_FILE} is missing or damaged. Train the model again.") from None
     return model, batcher

@@ -23,7 +23,10 @@ def over_batches(
     precision: str,
     title: str,
 ) -> list[np.ndarray]:
-    """Each text's result, in order. A batch that does not fit in memory is halved."""
+    """Run `forward` over length-sorted batches, and return each text's result in the texts' order.
+
+    A batch that does not fit in memory is halved. `title` labels the progress bar.
+    """
     device = start()
 
     def run(batch: list[Tokens]) -> list[np.ndarray]:
@@ -37,9 +40,10 @@ def over_batches(
         half = len(batch) // 2
         return run(batch[:half]) + run(batch[half:])
 
-    found: dict[int, np.ndarray] = {}
+    results: dict[int, np.ndarray] = {}
+    lengths = [tokens.shape[1] for tokens in texts]
     # One autocast around all the batches casts each weight once.
     with torch.no_grad(), torch.autocast(device.type, DTYPES[precision], precision != "fp32"):
-        for rows in progress(by_length([tokens.shape[1] for tokens in texts], batch_size), title):
-            found.update(zip(rows, run([texts[row] for row in rows]), strict=True))
-    return [found[row] for row in range(len(texts))]
+        for rows in progress(by_length(lengths, batch_size), title):
+            results.update(zip(rows, run([texts[row] for row in rows]), strict=True))
+    return [results[row] for row in range(len(texts))]

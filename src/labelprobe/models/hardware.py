@@ -19,6 +19,7 @@ DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def has_accelerator() -> bool:
+    """Whether there is a GPU or the like, and accelerate was not told to keep to the CPU."""
     if os.environ.get("ACCELERATE_USE_CPU", "").lower() in ("1", "true"):
         return False
     return torch.accelerator.is_available()
@@ -26,21 +27,24 @@ def has_accelerator() -> bool:
 
 @cache
 def sharded() -> bool:
-    """Whether FSDP was asked for. The request is taken from accelerate, as `training.sharding` meets it."""
+    """Whether FSDP was asked for, with several processes to shard over.
+
+    The request is removed from the environment, as `training.sharding` meets it in place of accelerate.
+    """
     return os.environ.pop("ACCELERATE_USE_FSDP", "").lower() == "true" and world_size() > 1
 
 
 @cache
 def start() -> torch.device:
     """Join the other processes, if any, and return this one's device."""
-    sharded()
+    sharded()  # Takes any request for FSDP before accelerate sees it.
     on_cpu = not has_accelerator()
     if on_cpu and "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1":
         # `accelerate launch` asks for one thread unless told otherwise, which idles the other cores.
-        neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
-        torch.set_num_threads(max(1, cpu_count(only_physical_cores=True) // neighbours))
+        local_processes = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+        torch.set_num_threads(max(1, cpu_count(only_physical_cores=True) // local_processes))
     if world_size() > 1:
-        # Imported after joining, its default arguments would hold the group past `_leave`.
+        # Imported after joining, its default arguments would hold the group past `_leave_group`.
         import_module("torch.distributed.nn")
     # Without cpu=True each CPU process would take itself for the only one.
     state = PartialState(cpu=on_cpu, timeout=timedelta(hours=6))
@@ -49,12 +53,12 @@ def start() -> torch.device:
             f"{world_size()} processes were launched but {state.num_processes} joined. "
             "Launch them with `accelerate launch --multi_gpu`, on a CPU too."
         )
-    atexit.register(_leave)
+    atexit.register(_leave_group)
     device: torch.device = state.device
     return device
 
 
-def _leave() -> None:
+def _leave_group() -> None:
     """End the group's threads while Python still runs. One that outlives it aborts a finished run."""
     if torch.distributed.is_available() and torch.distributed.is_initialized():
         gc.collect()  # A trainer that is not yet collected would keep the group alive.
@@ -90,6 +94,7 @@ def _warn_if_emulated() -> None:
 
 
 def describe_hardware(precision: str) -> dict[str, str | int]:
+    """The device, precision, processes and threads in use, for the run's record."""
     device = start()
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,

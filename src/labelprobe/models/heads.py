@@ -10,6 +10,8 @@ WINDOWS = (3, 4, 5)
 
 
 class _Mean(nn.Module):
+    """The mean of the real tokens' states."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
@@ -23,9 +25,10 @@ class _Recurrent(nn.Module):
 
     def __init__(self, width: int, both_ways: bool, attention: bool) -> None:
         super().__init__()
-        self.width = LSTM_WIDTH * (1 + both_ways)
+        self.width = 2 * LSTM_WIDTH if both_ways else LSTM_WIDTH
         self.lstm = nn.LSTM(width, LSTM_WIDTH, batch_first=True, bidirectional=both_ways)
-        layers = nn.Linear(self.width, self.width), nn.Tanh(), nn.Linear(self.width, 1, bias=False)
+        # Built even without attention: their random draws are part of what a seed gives.
+        layers = [nn.Linear(self.width, self.width), nn.Tanh(), nn.Linear(self.width, 1, bias=False)]
         self.attention = nn.Sequential(*layers) if attention else None
 
     def forward(self, states: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
@@ -47,14 +50,19 @@ class _Convolutional(nn.Module):
         self.filters = nn.ModuleList(nn.Conv1d(width, FILTERS, window) for window in WINDOWS)
 
     def forward(self, states: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
-        responses = [
-            filters(nn.functional.pad(states.transpose(1, 2), (0, window - 1))).relu() * real[:, None]
-            for filters, window in zip(self.filters, WINDOWS, strict=True)
-        ]
+        responses = []
+        for filters, window in zip(self.filters, WINDOWS, strict=True):
+            padded = nn.functional.pad(states.transpose(1, 2), (0, window - 1))
+            responses.append(filters(padded).relu() * real[:, None])
         return torch.cat(responses, dim=1).amax(2)
 
 
 class Head(nn.Module):
+    """A classification head: it pools the token states, joins any cues to them, and gives the logits.
+
+    Cues are lexicon features. They pass through asinh, and are standardised by `centre` and `spread`.
+    """
+
     centre: torch.Tensor
     spread: torch.Tensor
 
@@ -62,16 +70,23 @@ class Head(nn.Module):
         super().__init__()
         self.pool: _Mean | _Convolutional | _Recurrent
         if "lstm" in kind:
-            self.pool = _Recurrent(width, kind.startswith("bi"), kind.endswith("attention"))
+            self.pool = _Recurrent(
+                width, both_ways=kind.startswith("bi"), attention=kind.endswith("attention")
+            )
+        elif kind == "cnn":
+            self.pool = _Convolutional(width)
         else:
-            self.pool = _Convolutional(width) if kind == "cnn" else _Mean(width)
-        self.dropout, self.out = nn.Dropout(0.1), nn.Linear(self.pool.width + cues, classes)
+            self.pool = _Mean(width)
+        self.dropout = nn.Dropout(0.1)
+        self.out = nn.Linear(self.pool.width + cues, classes)
         self.register_buffer("centre", torch.zeros(cues))
         self.register_buffer("spread", torch.ones(cues))
 
     def learn_scale(self, cues: torch.Tensor) -> None:
-        """From the training texts. A cue that is nearly constant there is not blown up."""
-        self.centre, self.spread = cues.asinh().mean(0), cues.asinh().std(0, correction=0).clamp(min=0.5)
+        """Set the cues' centre and spread from the training texts. A nearly constant cue is not blown up."""
+        squashed = cues.asinh()
+        self.centre = squashed.mean(0)
+        self.spread = squashed.std(0, correction=0).clamp(min=0.5)
 
     def forward(self, states: torch.Tensor, mask: torch.Tensor, cues: torch.Tensor | None) -> torch.Tensor:
         # Real tokens first, since XLNet pads on the left.

@@ -18,6 +18,7 @@ from labelprobe.files import folder_digest
 
 @contextmanager
 def quietly() -> Iterator[None]:
+    """Hide transformers' warnings inside the block. Its progress bars stay off afterwards too."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -45,7 +46,7 @@ def loading(name: str) -> Iterator[None]:
 
 
 def load_tokenizer(name: str, **options: Any) -> Any:
-    """A tokenizer that can pad."""
+    """Load a model's tokenizer, and give it a padding token if it has none."""
     with loading(name):
         tokenizer: Any = AutoTokenizer.from_pretrained(name, **{"trust_remote_code": False, **options})
     if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -61,9 +62,8 @@ def token_limit(config: Any, tokenizer: Any) -> int | None:
     positions = getattr(config, "max_position_embeddings", None) or 0
     if "roberta" in config.model_type or config.model_type in ("camembert", "mpnet", "longformer"):
         positions -= 2  # These count positions from after the padding index.
-    return min(
-        (limit for limit in (positions, tokenizer.model_max_length) if 0 < limit < 10**7), default=None
-    )
+    stated = [limit for limit in (positions, tokenizer.model_max_length) if 0 < limit < 10**7]
+    return min(stated, default=None)
 
 
 def revision(name: str, marker: str = "config.json") -> str:
@@ -75,14 +75,15 @@ def revision(name: str, marker: str = "config.json") -> str:
 
 
 def load_body(name: str, config: Any, trust: bool) -> Any:
-    """The model without any head; of an encoder-decoder, its encoder."""
+    """Load a model without any head; of an encoder-decoder, only its encoder."""
     with loading(name):
         model, report = AutoModel.from_pretrained(
             name, config=config, dtype=torch.float32, output_loading_info=True, trust_remote_code=trust
         )
     unused = ("pooler", "decoder")
-    if random := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith(unused))
+    if missing:
         raise UserError(
-            f"{name} can't embed texts: it lacks {listing(random, 3)}. Name a pretrained encoder."
+            f"{name} can't embed texts: it lacks {listing(missing, 3)}. Name a pretrained encoder."
         )
     return model.get_encoder() if config.is_encoder_decoder else model

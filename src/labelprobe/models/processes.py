@@ -40,6 +40,7 @@ def on_main(work: Callable[[], R]) -> R:
 
 
 def _alone(work: Callable[[], R]) -> R:
+    """Do the work as if this were the only process, so that nested calls wait for no other."""
     global _is_alone
     _is_alone = True
     try:
@@ -53,6 +54,6 @@ def share_out(items: Sequence[T], work: Callable[[Sequence[T]], Sequence[R]]) ->
     count = world_size()
     if count == 1 or _is_alone:
         return list(work(items))
-    mine = items[int(os.environ["RANK"]) :: count]
-    shares = _gather(lambda: list(work(mine)) if mine else [])
+    share = items[int(os.environ["RANK"]) :: count]
+    shares = _gather(lambda: list(work(share)) if share else [])
     return [shares[i % count][i // count] for i in range(len(items))]

@@ -11,7 +11,7 @@ from labelprobe.errors import UserError, listing
 from labelprobe.lexicon.keys import load_lexicon
 from labelprobe.models.batching import BatchTokenizer
 from labelprobe.models.classifier import Classifier, load_batch_tokenizer, load_config, load_weights
-from labelprobe.models.custom_head import with_head
+from labelprobe.models.custom_head import with_new_head
 from labelprobe.models.hardware import start
 from labelprobe.models.loading import loading
 from labelprobe.models.trained import BASE_CONFIG
@@ -58,7 +58,7 @@ def _with_own_head(
     name: str, config: Any, batcher: BatchTokenizer, data: TrainingData, settings: Fitting
 ) -> Classifier:
     lexicon = load_lexicon(*settings.lexicons) if settings.lexicons else None
-    model, batcher = with_head(name, config, batcher, settings.head, lexicon, settings.trust_remote_code)
+    model, batcher = with_new_head(name, config, batcher, settings.head, lexicon, settings.trust_remote_code)
     if lexicon:
         model.head.learn_scale(torch.tensor(lexicon.features(data.train["text"]).to_numpy(np.float32)))
     _save_memory(name, model.body, settings)

@@ -25,6 +25,7 @@ class Form:
     expected_tokens: int = 256
     """Where a local model stops, unless its settings have `max_tokens`."""
     attempt: int = 0
+    """Part of the key, so that asking again is not answered with the stored reply."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,15 @@ class Call:
     """A request as one model will get it."""
 
     key: str
+    """What its reply is stored under."""
     prompt: str
     tokens: int
     payload: Any
+    """Token ids for a local model, and messages for a server."""
     truncated: bool = False
     unreadable: bool = False
     fits: bool = True
+    """False if the instructions leave no room for the text. Such a call is never made."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Usage:
     served_models: list[str] = field(default_factory=list)
 
     def add(self, replies: Iterable[Reply]) -> None:
+        """Count the replies, each as stored or as paid for."""
         for reply in replies:
             if reply.stored:
                 self.stored += 1
@@ -84,7 +89,10 @@ class Usage:
 
 
 class LLM(ABC):
-    """Under several processes, all make the same calls and all get every reply."""
+    """A language model behind the reply store. Subclasses say how a call is written and answered.
+
+    Under several processes, all make the same calls and all get every reply.
+    """
 
     served: bool
 
@@ -99,12 +107,14 @@ class LLM(ABC):
         return self.ask(requests, Form(answers=tuple(answers)))
 
     def generate(self, requests: Sequence[Request], schema: dict[str, Any] | None = None) -> list[Reply]:
+        """The text that the model writes for each request; with `schema`, as JSON that should follow it."""
         return self.ask(requests, Form(schema=schema))
 
     def ask(self, requests: Sequence[Request], form: Form, usage: Usage | None = None) -> list[Reply]:
         """One reply per request, in order. The distinct ones are added to `usage`."""
         calls = [self.prepare(request, form) for request in requests]
-        if unreadable := sum(call.unreadable for call in calls):
+        unreadable = sum(call.unreadable for call in calls)
+        if unreadable:
             say(
                 f"Warning: {self.settings.llm} has no tokens for most of the letters in {unreadable:,} of "
                 f"{len(calls):,} texts, so its answers to those mean little. Use a model for their language."
@@ -112,7 +122,8 @@ class LLM(ABC):
         distinct = {call.key: call for call in calls if call.fits}
         # One process looks, so that all agree on what is missing while other runs write.
         replies = on_main(lambda: self.store.get(distinct))
-        if missing := [call for key, call in distinct.items() if key not in replies]:
+        missing = [call for key, call in distinct.items() if key not in replies]
+        if missing:
             on_main(self.store.check_writable)
             try:
                 replies |= self.answer(missing, form, resumed=bool(replies))
@@ -153,7 +164,10 @@ class LLM(ABC):
 
     @abstractmethod
     def prepare(self, request: Request, form: Form) -> Call:
-        """Write the request out. Keys are a stored format: changing one makes users pay again."""
+        """Write a request out as this model's call.
+
+        Its key is a stored format: changing it makes users pay again.
+        """
 
     @abstractmethod
     def answer(self, calls: Sequence[Call], form: Form, resumed: bool) -> dict[str, Reply]:
@@ -165,7 +179,8 @@ class LLM(ABC):
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:
-        """For the run's record."""
+        """The model and how it was run, for the run's record."""
 
     @abstractmethod
-    def unload(self) -> None: ...
+    def unload(self) -> None:
+        """Free the weights or close the connection. The next call gets them anew."""

@@ -17,6 +17,7 @@ from labelprobe.models.llm.store import Reply
 
 BACKOFF = wait_exponential_jitter(max=60)
 LONGEST_WAIT = 900
+"""In seconds. A server that asks for more ends the run."""
 RESUME = "The replies so far are stored: run the command again to go on."
 # The SDK adds keys, organisations and custom headers from OPENAI_* variables, which were meant for OpenAI.
 SENT_HEADERS = (
@@ -37,7 +38,9 @@ class CallError(Exception):
         self, fault: Fault, message: str, wait: float | None = None, unreachable: bool = False
     ) -> None:
         super().__init__(message)
-        self.fault, self.wait, self.unreachable = fault, wait, unreachable
+        self.fault = fault
+        self.wait = wait
+        self.unreachable = unreachable
 
 
 class Stopped(Exception):
@@ -45,7 +48,7 @@ class Stopped(Exception):
 
 
 class Connection:
-    """Safe to use from many threads."""
+    """A client of one OpenAI-compatible server. It is safe to use from many threads."""
 
     def __init__(self, settings: LLMSettings) -> None:
         self.settings = settings
@@ -58,7 +61,7 @@ class Connection:
         loopback = urlsplit(str(settings.base_url)).hostname in ("localhost", "127.0.0.1", "::1")
         # A redirect would take the texts elsewhere, and so would a proxy in front of this very machine.
         http = openai.DefaultHttpxClient(
-            follow_redirects=False, trust_env=not loopback, event_hooks={"request": [self._sign]}
+            follow_redirects=False, trust_env=not loopback, event_hooks={"request": [self._set_headers]}
         )
         # The SDK never holds the key, so its debug log can't show it.
         self._client = openai.OpenAI(
@@ -70,7 +73,10 @@ class Connection:
         )
 
     def complete(self, body: dict[str, Any]) -> tuple[Reply, str]:
-        """The reply and the server's fingerprint."""
+        """Post a chat completion, trying again while the server is busy.
+
+        Returns the reply and the server's fingerprint.
+        """
         retrying = Retrying(
             retry=retry_if_exception(lambda error: isinstance(error, CallError) and error.fault == "busy"),
             stop=stop_after_attempt(self.settings.transport_retries + 1),
@@ -88,7 +94,7 @@ class Connection:
     def close(self) -> None:
         self._client.close()
 
-    def _sign(self, request: Any) -> None:
+    def _set_headers(self, request: Any) -> None:
         for name in set(request.headers) - set(SENT_HEADERS):
             del request.headers[name]
         if self._key:
@@ -100,10 +106,14 @@ class Connection:
 
     def _backoff(self, state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
-        return 0 if isinstance(error, CallError) and error.wait else BACKOFF(state)
+        if isinstance(error, CallError) and error.wait:
+            return 0  # `_take_turn` waits as long as the server asked.
+        return BACKOFF(state)
 
     def _take_turn(self) -> None:
-        rate, cap = self.settings.requests_per_minute, self.settings.max_calls
+        """Wait until the pace allows another call, and count it against the cap."""
+        rate = self.settings.requests_per_minute
+        cap = self.settings.max_calls
         while True:
             with self._lock:
                 if self.stop.is_set():
@@ -140,19 +150,20 @@ class Connection:
             body = json.loads(text)
         except ValueError:
             body = None
-        if isinstance(body, dict) and (reply := read_completion(body)):
+        if not isinstance(body, dict):
+            body = {}
+        if reply := read_completion(body):
             return reply, str(body.get("system_fingerprint"))
         # Gateways put errors in responses marked as successful. Unless one names its cause, try again.
-        code = (
-            body["error"].get("code")
-            if isinstance(body, dict) and isinstance(body.get("error"), dict)
-            else None
-        )
+        error = body.get("error")
+        code = error.get("code") if isinstance(error, dict) else None
         raise self._error(code if isinstance(code, int) else 502, text, {}, "No reply in the response")
 
     def _error(self, status: int, body: str, headers: Any, title: str = "") -> Exception:
+        """The exception for a failed call: one that ends the run, or else a `CallError`."""
         body = self._without_key(body)
-        fault, settings = classify_fault(status, body), self.settings
+        settings = self.settings
+        fault = classify_fault(status, body)
         said = f"{title or f'HTTP {status}'}: {error_message(body)}"
         key = f"the key in {settings.api_key_env}" if self._key else "a call without a key; set api_key_env"
         fatal = {

@@ -32,14 +32,20 @@ TREE_TOKENS = {"cpu": 640}
 GPU_TREE_TOKENS = 4096
 NOT_GENERATIVE = ("Classification", "ForMaskedLM", "ForPreTraining", "ForQuestionAnswering")
 
+_Batch = tuple[list[Call], SharedPrefix | None]
+"""Calls that are computed together, and the prefix that they share, if any."""
+
 
 class LocalLLM(LLM):
+    """A transformers model that scores answers or generates text. Its weights load at the first call."""
+
     served = False
     _model: Any = None
     _sharing_limit: float = 0
 
     @cached_property
     def config(self) -> Any:
+        """The model's transformers config. A model that writes no text is refused."""
         name = self.settings.llm
         with loading(name):
             config = AutoConfig.from_pretrained(name, trust_remote_code=self.settings.trust_remote_code)
@@ -74,6 +80,7 @@ class LocalLLM(LLM):
 
     @torch.no_grad()
     def load(self) -> Any:
+        """The transformers model, which is loaded unless it already is."""
         if self._model is None:
             self._model = load_weights(
                 self.settings, self.config, self.prompt_tokenizer.tokenizer, self._identity["precision"]
@@ -89,7 +96,7 @@ class LocalLLM(LLM):
 
     def prepare(self, request: Request, form: Form) -> Call:
         limit = self._prompt_limit(form)
-        prompt, ids, truncated = self.prompt_tokenizer.fit(request, self._opening(form), limit)
+        prompt, ids, truncated = self.prompt_tokenizer.fit(request, self._json_opening(form), limit)
         wanted: dict[str, Any] = {"answers": form.answers, "capitalised": form.capitalised}
         if not form.answers:
             wanted = {"max_tokens": self._reply_tokens(form)}
@@ -99,30 +106,32 @@ class LocalLLM(LLM):
         return Call(key, prompt, len(ids), array("i", ids), truncated, unreadable, fits)
 
     def answer(self, calls: Sequence[Call], form: Form, resumed: bool) -> dict[str, Reply]:
-        def work(mine: Sequence[Call]) -> list[Reply]:
-            replies = dict(progress(self._compute(mine, form), self.settings.llm, len(mine)))
-            return [replies[call.key] for call in mine]
+        def work(share: Sequence[Call]) -> list[Reply]:
+            replies = dict(progress(self._compute(share, form), self.settings.llm, len(share)))
+            return [replies[call.key] for call in share]
 
         with torch.no_grad():
             return dict(zip((call.key for call in calls), share_out(calls, work), strict=True))
 
-    def _opening(self, form: Form) -> str:
-        """The start of a JSON reply is written for the model, which keeps a small one to the format."""
+    def _json_opening(self, form: Form) -> str:
+        """The start of a JSON reply, which is written for the model to keep a small one to the format."""
         if not (self.prompt_tokenizer.chat and form.schema and form.schema.get("properties")):
             return ""
-        return "{" + json.dumps(next(iter(form.schema["properties"]))) + ":"
+        first_key = next(iter(form.schema["properties"]))
+        return "{" + json.dumps(first_key) + ":"
 
     def _reply_tokens(self, form: Form) -> int:
+        """The most tokens that a reply can take."""
         if form.answers:
             spellings = self.prompt_tokenizer.spellings(form.answers, form.capitalised)
-            return (
-                max(len(self.prompt_tokenizer.tokenizer.tokenize(f" {spelling}")) for spelling in spellings)
-                + 1
-            )
+            tokenizer = self.prompt_tokenizer.tokenizer
+            return max(len(tokenizer.tokenize(f" {spelling}")) for spelling in spellings) + 1
         return self.settings.max_tokens or form.expected_tokens
 
     def _prompt_limit(self, form: Form) -> int | None:
-        config, wanted = self.config.get_text_config(), self.settings.max_length
+        """The most tokens that a prompt may have, or None if nothing limits it."""
+        config = self.config.get_text_config()
+        wanted = self.settings.max_length
         stated = token_limit(config, self.prompt_tokenizer.tokenizer)
         # Only the positions are a hard limit: T5 has none, and can be asked to read past its 512.
         hard = getattr(config, "max_position_embeddings", None) if wanted else stated
@@ -131,36 +140,44 @@ class LocalLLM(LLM):
         return min((limit for limit in (wanted, hard) if limit is not None), default=None)
 
     def _compute(self, calls: Sequence[Call], form: Form) -> Iterator[tuple[str, Reply]]:
-        model = self.load()
-        room = self._sharing_limit - self._reply_tokens(form)
-        sharing = [call for call in calls if call.tokens <= room]
-        length = shared_length([call.payload[:-1] for call in sharing]) if sharing else 0
-        prefix = SharedPrefix(model, sharing[0].payload[:length]) if length else None
-        alone = [call for call in calls if call.tokens > room or prefix is None]
-        batches: list[tuple[list[Call], SharedPrefix | None]] = [
-            (batch, None) for batch in self._by_length(alone)
-        ]
-        if prefix is not None:
-            together = self._trees(sharing, length) if form.answers else self._by_length(sharing)
-            batches += [(batch, prefix) for batch in together]
-        batches.reverse()
-        while batches:
-            batch, shared = batches.pop()
+        """Each call's key and reply, stored batch by batch. A batch that does not fit in memory is halved."""
+        run = self._score if form.answers else self._generate
+        pending = self._batches(calls, form)
+        pending.reverse()  # A stack: the next batch is the last.
+        while pending:
+            batch, prefix = pending.pop()
             try:
-                replies = (self._score if form.answers else self._generate)(batch, form, shared)
+                replies = run(batch, form, prefix)
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
                     raise UserError(
                         f"{self.settings.llm} has no memory for one prompt. Lower its max_length or "
                         f"max_tokens."
                     ) from None
-                batches += [(batch[len(batch) // 2 :], shared), (batch[: len(batch) // 2], shared)]
+                half = len(batch) // 2
+                pending += [(batch[half:], prefix), (batch[:half], prefix)]
                 continue
-            yield from self.store.put(dict(zip((call.key for call in batch), replies, strict=True))).items()
+            by_key = {call.key: reply for call, reply in zip(batch, replies, strict=True)}
+            yield from self.store.put(by_key).items()
+
+    def _batches(self, calls: Sequence[Call], form: Form) -> list[_Batch]:
+        """Load the model and batch the calls: first those that can't share a prefix, then those that can."""
+        model = self.load()
+        room = self._sharing_limit - self._reply_tokens(form)
+        sharing = [call for call in calls if call.tokens <= room]
+        length = shared_length([call.payload[:-1] for call in sharing]) if sharing else 0
+        prefix = SharedPrefix(model, sharing[0].payload[:length]) if length else None
+        alone = [call for call in calls if call.tokens > room or prefix is None]
+        batches: list[_Batch] = [(batch, None) for batch in self._by_length(alone)]
+        if prefix is not None:
+            together = self._trees(sharing, length) if form.answers else self._by_length(sharing)
+            batches += [(batch, prefix) for batch in together]
+        return batches
 
     def _by_length(self, calls: Sequence[Call]) -> Iterator[list[Call]]:
         """Batches of like length, the longest first, so that a lack of memory shows at once."""
-        ordered, start = sorted(calls, key=lambda call: -call.tokens), 0
+        ordered = sorted(calls, key=lambda call: -call.tokens)
+        start = 0
         while start < len(ordered):
             size = max(1, min(self.settings.batch_size, BATCH_TOKENS // ordered[start].tokens))
             yield ordered[start : start + size]
@@ -183,10 +200,10 @@ class LocalLLM(LLM):
         choices = [self.prompt_tokenizer.continuations(call.prompt, list(spellings)) for call in calls]
         if prefix is not None:
             scores = prefix.score(choices)
+        elif self.config.is_encoder_decoder:
+            scores = score_encoder_decoder(self._model, choices)
         else:
-            scores = (score_encoder_decoder if self.config.is_encoder_decoder else score_decoder)(
-                self._model, choices
-            )
+            scores = score_decoder(self._model, choices)
         if not all(math.isfinite(score) for row in scores for score in row):
             raise UserError(
                 f"{self.settings.llm} gave scores that are not numbers in {self._identity['precision']}. "
@@ -194,6 +211,7 @@ class LocalLLM(LLM):
             )
         replies = []
         for call, row, (_, endings) in zip(calls, scores, choices, strict=True):
+            # An answer's probability is the sum over its spellings.
             totals = dict.fromkeys(form.answers, -math.inf)
             for answer, logprob in zip(spellings.values(), exclusive(row, endings), strict=True):
                 totals[answer] = float(np.logaddexp(totals[answer], logprob))
@@ -201,24 +219,27 @@ class LocalLLM(LLM):
         return replies
 
     def _generate(self, calls: list[Call], form: Form, prefix: SharedPrefix | None) -> list[Reply]:
-        model, tokenizer = self._model, self.prompt_tokenizer.tokenizer
-        decoder = not self.config.is_encoder_decoder
+        model = self._model
+        tokenizer = self.prompt_tokenizer.tokenizer
+        decoder_only = not self.config.is_encoder_decoder
         start = len(prefix.ids) if prefix else 0
-        ids, mask = padded(
-            [call.payload[start:] for call in calls], model.device, tokenizer.pad_token_id, decoder
-        )
+        unshared = [call.payload[start:] for call in calls]
+        ids, mask = padded(unshared, model.device, tokenizer.pad_token_id, left=decoder_only)
         cache = {}
         if prefix is not None:
             # The padding goes between the prefix and the rest; positions are counted from the mask.
-            head, head_mask = padded([prefix.ids] * len(calls), model.device)
-            ids, mask = torch.cat([head, ids], 1), torch.cat([head_mask, mask], 1)
+            prefix_ids, prefix_mask = padded([prefix.ids] * len(calls), model.device)
+            ids = torch.cat([prefix_ids, ids], 1)
+            mask = torch.cat([prefix_mask, mask], 1)
             cache = prefix.lend(start, len(calls))
         output = model.generate(ids, attention_mask=mask, max_new_tokens=self._reply_tokens(form), **cache)
-        ends = model.generation_config.eos_token_id or ()
+        # A decoder's output begins with the prompt, and an encoder-decoder's with its start token.
+        reply_start = ids.shape[1] if decoder_only else 1
+        end_tokens = model.generation_config.eos_token_id or ()
         replies = []
-        for call, row in zip(calls, output[:, ids.shape[1] if decoder else 1 :].tolist(), strict=True):
-            end = next((i for i, token in enumerate(row) if token in ends), len(row))
-            text = self._opening(form) + tokenizer.decode(row[:end], skip_special_tokens=True)
+        for call, row in zip(calls, output[:, reply_start:].tolist(), strict=True):
+            end = next((i for i, token in enumerate(row) if token in end_tokens), len(row))
+            text = self._json_opening(form) + tokenizer.decode(row[:end], skip_special_tokens=True)
             replies.append(
                 Reply(text, finished=end < len(row), prompt_tokens=call.tokens, completion_tokens=end)
             )

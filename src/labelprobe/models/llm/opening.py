@@ -11,7 +11,7 @@ _OPEN: WeakValueDictionary[str, LLM] = WeakValueDictionary()
 
 
 def open_llm(settings: LLMSettings, cache: str | None, user: object) -> LLM:
-    """The model, with nothing loaded yet.
+    """The LLM that the settings name, with nothing loaded yet.
 
     Users with equal settings get the same object, and so share its weights and its caps on calls, until
     each has called `release(user)`.

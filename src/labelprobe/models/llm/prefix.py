@@ -12,18 +12,20 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 from labelprobe.models.llm.scoring import Choice, score_decoder, sum_logprobs
 from labelprobe.models.llm.tokenizing import shared_length
 
+_ROOT = -1
+"""The node that stands for the prefix, in a tree of tokens."""
+
 
 class SharedPrefix:
-    """The keys and values of a prefix, lent to each batch."""
+    """The attention keys and values of a prefix, computed once and lent to each batch."""
 
     def __init__(self, model: Any, ids: Sequence[int]) -> None:
         self.model = model
         self.ids = list(ids)
         tokens = torch.tensor([self.ids], device=model.device)
         # transformers is renaming this argument, one architecture at a time.
-        self._keyword = (
-            "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
-        )
+        parameters = inspect.signature(model.forward).parameters
+        self._keyword = "cache" if "cache" in parameters else "past_key_values"
         cache = DynamicCache()
         model(tokens, use_cache=True, logits_to_keep=1, **{self._keyword: cache})
         self._layers: list[Any] = cache.layers
@@ -32,9 +34,8 @@ class SharedPrefix:
         """The argument that gives a model its own cache of the first `length` tokens."""
         cache = DynamicCache()
         for index, layer in enumerate(self._layers):
-            keys, values = (
-                part[:, :, :length].expand(rows, -1, -1, -1) for part in (layer.keys, layer.values)
-            )
+            keys = layer.keys[:, :, :length].expand(rows, -1, -1, -1)
+            values = layer.values[:, :, :length].expand(rows, -1, -1, -1)
             cache.update(keys, values, index)
         return {self._keyword: cache}
 
@@ -45,26 +46,30 @@ class SharedPrefix:
         is padded, the cache is not copied per row, and a row's text is computed once for all its answers.
         """
         start = shared_length([self.ids, *(stem[:-1] for stem, _ in choices)])
-        nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> node; the prefix is node -1
-        readings = []
+        nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> node
+        readings = []  # Per answer, each of its tokens with the node that predicts it.
         for stem, endings in choices:
             for ending in endings:
-                path = [-1]
+                path = [_ROOT]
                 for token in (*stem[start:], *ending[:-1]):
-                    path.append(nodes.setdefault((path[-1], token), len(nodes)))
+                    node = nodes.setdefault((path[-1], token), len(nodes))
+                    path.append(node)
                 readings.append(list(zip(path[-len(ending) :], ending, strict=True)))
         needed = sorted({node for reading in readings for node, _ in reading})
-        place = {node: index for index, node in enumerate(needed)}
+        row_of = {node: row for row, node in enumerate(needed)}
         logits = self._run_tree(list(nodes), start, needed)
-        totals = iter(sum_logprobs(logits, [[(place[node], token) for node, token in r] for r in readings]))
+        by_row = [[(row_of[node], token) for node, token in reading] for reading in readings]
+        totals = iter(sum_logprobs(logits, by_row))
         return [[next(totals) for _ in endings] for _, endings in choices]
 
     def _run_tree(self, nodes: list[tuple[int, int]], start: int, needed: list[int]) -> torch.Tensor:
+        """The logits at the `needed` nodes of a tree that grows from the prefix's first `start` tokens."""
         sees = torch.eye(len(nodes), dtype=torch.bool)
         for node, (parent, _) in enumerate(nodes):
-            if parent >= 0:
+            if parent != _ROOT:
                 sees[node] |= sees[parent]
-        dtype, device = self.model.dtype, self.model.device
+        dtype = self.model.dtype
+        device = self.model.device
         mask = torch.zeros(len(nodes), start + len(nodes), dtype=dtype)
         mask[:, start:].masked_fill_(~sees, torch.finfo(dtype).min)
         logits: torch.Tensor = self.model(
@@ -90,11 +95,13 @@ def sharing_limit(model: Any) -> float:
         layers = DynamicCache(config=model.config).layers
         if any(type(layer) not in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers):
             return 0
+        # A trial on arbitrary tokens: sharing must give the scores that plain passes do.
         choices: list[Choice] = [
             ([5, 6, 7, 8, 9], [[10, 11], [12, 13, 14]]),
             ([5, 6, 7, 15, 16, 17], [[10], [12, 13]]),
         ]
-        shared, alone = SharedPrefix(model, [5, 6, 7]).score(choices), score_decoder(model, choices)
+        shared = SharedPrefix(model, [5, 6, 7]).score(choices)
+        alone = score_decoder(model, choices)
     except Exception:  # An architecture that has no use for a cache or a mask can fail in any way.
         return 0
     tolerance = 1e-4 if model.dtype == torch.float32 else 0.05

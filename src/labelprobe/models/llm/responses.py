@@ -11,6 +11,7 @@ from labelprobe.metrics.verdicts import Status
 from labelprobe.models.llm.store import Reply
 
 Fault = Literal["key", "model", "credit", "address", "busy", "blocked", "too_long", "rejected"]
+"""Why a call failed. Only `busy` is tried again as it is."""
 
 _BLOCKED = re.compile(
     r"content[ _]?(filter|policy|management|exists risk)|prohibited[ _]content|invalid_prompt"
@@ -30,6 +31,7 @@ _BAD_MODEL = re.compile(
 
 
 def classify_fault(status: int, body: str) -> Fault:
+    """Why a call failed, going by its HTTP status and the words in its body."""
     if status == 402 or "insufficient_quota" in body:
         return "credit"
     if status in (408, 409, 429, 502, 503, 504):
@@ -46,7 +48,9 @@ def classify_fault(status: int, body: str) -> Fault:
         return "model"
     if status == 403 or _BAD_KEY.search(body):  # Gemini answers a bad key with 400.
         return "key"
-    return "address" if 300 <= status < 400 or status in (404, 405) else "rejected"
+    if 300 <= status < 400 or status in (404, 405):
+        return "address"
+    return "rejected"
 
 
 def error_message(body: str) -> str:
@@ -76,18 +80,21 @@ def retry_after(headers: Mapping[str, str], body: str) -> float | None:
 
 def read_completion(body: dict[str, Any]) -> Reply | None:
     """The reply in a successful response, or None if it holds none."""
-    choice = _mapping(body["choices"][0]) if isinstance(body.get("choices"), list) and body["choices"] else {}
+    choices = body.get("choices")
+    choice = _mapping(choices[0]) if isinstance(choices, list) and choices else {}
     message = _mapping(choice.get("message"))
     finish = str(choice.get("finish_reason") or "")
-    block = _mapping(body.get("promptFeedback") or body.get("prompt_feedback"))
-    reason = block.get("blockReason") or block.get("block_reason") or body.get("content_filter")
+    block_reason = _block_reason(body, choice)
     status: Status = "ok"
     if message.get("refusal"):
-        status, content = "refused", message["refusal"]
+        status = "refused"
+        content = message["refusal"]
     elif _BLOCKED_FINISH.search(finish):
-        status, content = "blocked", finish
-    elif not message and (reason := reason or choice.get("content_filter")):
-        status, content = "blocked", reason
+        status = "blocked"
+        content = finish
+    elif not message and block_reason:
+        status = "blocked"
+        content = block_reason
     elif not message or finish in ("error", "abort", "insufficient_system_resource"):
         return None
     else:
@@ -103,6 +110,17 @@ def read_completion(body: dict[str, Any]) -> Reply | None:
         model=str(body["model"]) if body.get("model") else None,
         prompt_tokens=_count(usage.get("prompt_tokens")),
         completion_tokens=_count(usage.get("completion_tokens")),
+    )
+
+
+def _block_reason(body: dict[str, Any], choice: dict[str, Any]) -> Any:
+    """What a content filter said, from any of the places where servers put that."""
+    feedback = _mapping(body.get("promptFeedback") or body.get("prompt_feedback"))
+    return (
+        feedback.get("blockReason")
+        or feedback.get("block_reason")
+        or body.get("content_filter")
+        or choice.get("content_filter")
     )
 
 

@@ -19,25 +19,31 @@ from labelprobe.terminal import progress, say
 
 MAX_TOKENS = 1024
 BYTES_PER_TOKEN = 4
-MOST_FAILURES = 10
-FORMATS = ("json_schema", "json_object", "text")
+MOST_FAILURES_IN_A_ROW = 10
+REPLY_FORMATS = ("json_schema", "json_object", "text")
+"""The ways to ask for JSON, the strictest first."""
 PADDING = " x" * 64
+"""Added to a prompt to see whether the server's count of its tokens grows."""
+_NAMES_FORMAT = re.compile(r"response.?format|schema|json.?(object|mode)", re.I)
 
 
 class ServedLLM(LLM):
-    """Only the main process calls the server, so the caps hold however many processes there are."""
+    """A model on a server, which generates text and can't score answers.
+
+    Only the main process calls the server, so the caps hold however many processes there are.
+    """
 
     served = True
     # What the server's errors have taught about its dialect.
     _limit_field = "max_tokens"
-    _format = FORMATS[0]
+    _format = REPLY_FORMATS[0]
     _used_format: str | None = None
-    _answered = False
+    _has_answered = False
     # A count of prompt tokens that the server is known to accept, and the count at which it cuts.
-    _room = 0
-    _ceiling = 0
+    _accepted_tokens = 0
+    _cut_at_tokens = 0
     _requests = 0
-    _check_tokens = 0
+    _truncation_check_tokens = 0
 
     @cached_property
     def connection(self) -> Connection:
@@ -45,13 +51,11 @@ class ServedLLM(LLM):
 
     def identity(self) -> dict[str, Any]:
         settings = self.settings
-        sampling = {"temperature": settings.temperature, "max_tokens": settings.max_tokens or MAX_TOKENS}
-        if settings.temperature is not None:
-            sampling["temperature"] = float(settings.temperature)
         return {
             "base_url": settings.base_url,
             "model": settings.llm,
-            **sampling,
+            "temperature": None if settings.temperature is None else float(settings.temperature),
+            "max_tokens": settings.max_tokens or MAX_TOKENS,
             "extra": settings.extra_body,
         }
 
@@ -61,7 +65,7 @@ class ServedLLM(LLM):
             "base_url": self.settings.base_url,
             "reply_format": self._used_format,
             "requests": self._requests,
-            "truncation_check_tokens": self._check_tokens,
+            "truncation_check_tokens": self._truncation_check_tokens,
         }
 
     def unload(self) -> None:
@@ -73,7 +77,10 @@ class ServedLLM(LLM):
             raise UserError(
                 f"{self.settings.llm} is served, and only a local model can score. Try mode=generate"
             )
-        messages = [{**m, "content": defuse(m["content"], COMMON_TOKENS)} for m in request.messages()]
+        messages = [
+            {**message, "content": defuse(message["content"], COMMON_TOKENS)}
+            for message in request.messages()
+        ]
         key = digest(
             {**self.identity(), "messages": messages, "schema": form.schema, "attempt": form.attempt}
         )
@@ -83,7 +90,8 @@ class ServedLLM(LLM):
     def answer(self, calls: Sequence[Call], form: Form, resumed: bool) -> dict[str, Reply]:
         replies = on_main(lambda: self._answer_all(calls, form, resumed))
         for status in NOT_ANSWERS:
-            if reasons := [reply.text for reply in replies.values() if reply.status == status]:
+            reasons = [reply.text for reply in replies.values() if reply.status == status]
+            if reasons:
                 say(f"{self.settings.llm}: {len(reasons):,} calls have the status {status}. {reasons[-1]}")
         return replies
 
@@ -101,8 +109,7 @@ class ServedLLM(LLM):
                     for key, reply in future.result().items():
                         replies[key] = reply
                         failures = failures + 1 if reply.status == "failed" else 0
-                        # A rerun may begin with rows that always fail, and must be able to get past them.
-                        if failures >= MOST_FAILURES * (1 if self._answered or not resumed else 10):
+                        if failures >= self._failure_limit(resumed):
                             raise InterruptedRunError(
                                 f"{failures} calls in a row to {self.settings.base_url} failed "
                                 f"({reply.text}). {RESUME}"
@@ -113,7 +120,15 @@ class ServedLLM(LLM):
             self._requests = connection.requests
         return replies
 
+    def _failure_limit(self, resumed: bool) -> int:
+        """How many failures in a row end the run."""
+        if resumed and not self._has_answered:
+            # A rerun may begin with rows that always fail, and must be able to get past them.
+            return 10 * MOST_FAILURES_IN_A_ROW
+        return MOST_FAILURES_IN_A_ROW
+
     def _answer_one(self, call: Call, form: Form) -> dict[str, Reply]:
+        """The call's reply under its key, or nothing if the run is ending."""
         try:
             # Another run may have paid for it in the meantime.
             return self.store.get([call.key]) or self.store.put({call.key: self._fetch(call, form)})
@@ -124,9 +139,10 @@ class ServedLLM(LLM):
             raise
 
     def _fetch(self, call: Call, form: Form) -> Reply:
+        """Make the call. A failure that need not end the run becomes the reply's status."""
         try:
             reply, fingerprint = self._complete(call.payload, form.schema, self.identity()["max_tokens"])
-            self._answered = True
+            self._has_answered = True
             if reply.status == "ok" and self._was_truncated(call, reply.prompt_tokens, fingerprint):
                 reason = (
                     f"The server read only {reply.prompt_tokens:,} tokens of the prompt. Enlarge its context."
@@ -141,7 +157,8 @@ class ServedLLM(LLM):
     def _complete(self, messages: Any, schema: dict[str, Any] | None, max_tokens: int) -> tuple[Reply, str]:
         """Call the server, changing to its dialect where it names a field that it does not take."""
         settings = self.settings
-        limit_field, reply_format = self._limit_field, self._format if schema else "text"
+        limit_field = self._limit_field
+        reply_format = self._format if schema else "text"
         body = {**settings.extra_body, "model": settings.llm, "messages": messages, limit_field: max_tokens}
         if settings.temperature is not None:
             body["temperature"] = settings.temperature
@@ -155,13 +172,12 @@ class ServedLLM(LLM):
         except CallError as error:
             if error.fault != "rejected":
                 raise
-            if limit_field == "max_tokens" and "max_completion_tokens" in str(error):
+            complaint = str(error)
+            if limit_field == "max_tokens" and "max_completion_tokens" in complaint:
                 self._limit_field = "max_completion_tokens"
-            elif reply_format != "text" and re.search(
-                r"response.?format|schema|json.?(object|mode)", str(error), re.I
-            ):
-                self._format = FORMATS[FORMATS.index(reply_format) + 1]
-            elif "temperature" in body and "temperature" in str(error):
+            elif reply_format != "text" and _NAMES_FORMAT.search(complaint):
+                self._format = REPLY_FORMATS[REPLY_FORMATS.index(reply_format) + 1]
+            elif "temperature" in body and "temperature" in complaint:
                 raise UserError(
                     f"{settings.llm} turned down the temperature ({error}). Try temperature=null"
                 ) from None
@@ -182,20 +198,22 @@ class ServedLLM(LLM):
         if count <= 0:
             return False
         words = sum(len(re.findall(r"[^\W_]{2,}\S*", message["content"])) for message in call.payload)
-        if count < 0.75 * words or count == self._ceiling:
+        if count < 0.75 * words or count == self._cut_at_tokens:
             return True
         at_usual_size = count > 1000 and (count + 8) % 1024 <= 16
-        if not (at_usual_size or (fingerprint == "fp_ollama" and count >= self._room)):
+        untried_on_ollama = fingerprint == "fp_ollama" and count >= self._accepted_tokens
+        if not (at_usual_size or untried_on_ollama):
             return False
         *earlier, last = call.payload
+        lengthened = [*earlier, {**last, "content": last["content"] + PADDING}]
         try:
-            longer, _ = self._complete([*earlier, {**last, "content": last["content"] + PADDING}], None, 1)
+            longer, _ = self._complete(lengthened, schema=None, max_tokens=1)
         except CallError as error:
             if error.fault == "busy":
                 raise
             return False  # A server that objects to the longer prompt does not cut in silence.
-        self._check_tokens += longer.prompt_tokens + longer.completion_tokens
-        self._room = max(self._room, longer.prompt_tokens)
+        self._truncation_check_tokens += longer.prompt_tokens + longer.completion_tokens
+        self._accepted_tokens = max(self._accepted_tokens, longer.prompt_tokens)
         if longer.prompt_tokens == count:
-            self._ceiling = count
+            self._cut_at_tokens = count
         return longer.prompt_tokens == count

@@ -12,11 +12,11 @@ from labelprobe.config.schema import Location, Schema
 
 LOCAL_ONLY = ("adapter", "precision", "max_length", "trust_remote_code")
 SERVED_ONLY = ("api_key_env", "temperature", "extra_body", "requests_per_minute", "max_calls")
-RESERVED = ("model", "messages", "stream", "n", "temperature", "max_tokens", "response_format")
+RESERVED_BODY_FIELDS = ("model", "messages", "stream", "n", "temperature", "max_tokens", "response_format")
 
 
 class LLMSettings(Schema):
-    """A model, whatever it is asked."""
+    """The config keys of a local or served model, whatever it is asked."""
 
     llm: Location = Field(
         min_length=1,
@@ -95,29 +95,35 @@ class LLMSettings(Schema):
     @field_validator("extra_body")
     @classmethod
     def _check_body(cls, body: dict[str, Any]) -> Any:
-        if taken := [key for key in RESERVED if key in body]:
-            raise ValueError(f"'{taken[0]}' can't be set here")
-        return _typed(body)
+        for key in RESERVED_BODY_FIELDS:
+            if key in body:
+                raise ValueError(f"'{key}' can't be set here")
+        return _with_json_types(body)
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
-        for key in LOCAL_ONLY if self.base_url else SERVED_ONLY:
+        misplaced: tuple[str, ...]
+        if self.base_url:
+            misplaced = LOCAL_ONLY
+            meant_for = "a local model, and base_url names a server"
+        else:
+            misplaced = SERVED_ONLY
+            meant_for = "a server: add base_url"
+        for key in misplaced:
             if getattr(self, key) != LLMSettings.model_fields[key].default:
-                kind = (
-                    "a local model, and base_url names a server"
-                    if self.base_url
-                    else "a server: add base_url"
-                )
-                raise ValueError(f"'{key}' is for {kind}")
+                raise ValueError(f"'{key}' is for {meant_for}")
         return self
 
 
-def _typed(value: Any) -> Any:
-    """Configs keep every scalar as text, but a server wants `1` and `false` as JSON has them."""
+def _with_json_types(value: Any) -> Any:
+    """The value with texts such as `1` and `false` read as JSON.
+
+    Configs keep every scalar as text, but a server wants its real type.
+    """
     if isinstance(value, dict):
-        return {key: _typed(item) for key, item in value.items()}
+        return {key: _with_json_types(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_typed(item) for item in value]
+        return [_with_json_types(item) for item in value]
     if isinstance(value, str) and re.fullmatch(r"true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", value):
         return json.loads(value)
     return value

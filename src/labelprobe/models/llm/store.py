@@ -13,8 +13,11 @@ from labelprobe.errors import UserError, first_line
 from labelprobe.metrics.verdicts import Status
 
 NOT_ANSWERS = ("failed", "too_long")
-"""These say nothing of the model, and may go away once the network or the server's context is mended."""
-NOT_KEPT = ("truncated", "unreadable", "stored")
+"""The statuses of replies that are not stored.
+
+They say nothing of the model, and may go away once the network or the server's context is mended.
+"""
+_UNSTORED_FIELDS = ("truncated", "unreadable", "stored")
 
 
 @dataclass(frozen=True)
@@ -41,20 +44,24 @@ class Reply:
 
 
 class ReplyStore:
-    """One SQLite file, which threads and processes can share. The first reply stored under a key stands."""
+    """Replies by key, in one SQLite file that threads and processes can share.
+
+    The first reply that is stored under a key stands.
+    """
 
     def __init__(self, folder: str | None) -> None:
         self.folder = Path(folder).expanduser() if folder else user_cache_path("labelprobe")
         self.path = self.folder / "replies.sqlite"
 
     def get(self, keys: Iterable[str]) -> dict[str, Reply]:
+        """The replies that are stored under any of the keys, each marked as `stored`."""
         if not self.path.exists():
             return {}
         with self._connect() as database:
             return {key: replace(reply, stored=True) for key, reply in _read(database, keys)}
 
     def put(self, replies: Mapping[str, Reply]) -> dict[str, Reply]:
-        """Store those that are answers. Return them all, as a later run would find them."""
+        """Store the replies that are answers. Return them all, as a later run would find them."""
         rows = [(key, _dump(reply)) for key, reply in replies.items() if reply.status not in NOT_ANSWERS]
         with self._connect() as database:
             with database:
@@ -83,7 +90,7 @@ class ReplyStore:
 
 
 def _dump(reply: Reply) -> str:
-    return json.dumps({key: value for key, value in asdict(reply).items() if key not in NOT_KEPT})
+    return json.dumps({key: value for key, value in asdict(reply).items() if key not in _UNSTORED_FIELDS})
 
 
 def _read(database: sqlite3.Connection, keys: Iterable[str]) -> Iterator[tuple[str, Reply]]:

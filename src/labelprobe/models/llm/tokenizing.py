@@ -19,6 +19,8 @@ MAX_TOKEN_CHARACTERS = 64
 
 
 class PromptTokenizer:
+    """Writes requests as one model's prompts, in its chat format if it has one, and tokenises them."""
+
     def __init__(self, tokenizer: Any, encoder_decoder: bool) -> None:
         self.tokenizer = tokenizer
         self.encoder_decoder = encoder_decoder
@@ -34,6 +36,7 @@ class PromptTokenizer:
         self._control_ids = set(control) - {tokenizer.unk_token_id}
 
     def ids(self, prompt: str) -> list[int]:
+        """A prompt's token ids. A plain decoder's lose any end token, since the reply follows."""
         # A chat format writes its own special tokens.
         ids: list[int] = self.tokenizer(prompt, add_special_tokens=not self.chat, verbose=False)["input_ids"]
         if not (self.chat or self.encoder_decoder) and ids[-1:] == [self.tokenizer.eos_token_id]:
@@ -41,7 +44,11 @@ class PromptTokenizer:
         return ids
 
     def fit(self, request: Request, opening: str, limit: int | None) -> tuple[str, list[int], bool]:
-        """The prompt, its tokens, and whether the row was shortened. Still over `limit` if nothing fits."""
+        """Write a prompt that ends with `opening`, shortening the row until it is within `limit` tokens.
+
+        Returns the prompt, its tokens, and whether the row was shortened. The tokens are still over `limit`
+        if nothing fits.
+        """
 
         def write(keep: int | None) -> tuple[str, list[int]]:
             prompt = self._write(request, keep) + opening
@@ -54,12 +61,16 @@ class PromptTokenizer:
         prompt, ids = write(most)
         if len(ids) <= limit:
             return prompt, ids, most < longest
+        # The most characters of the row with which the prompt fits.
         keep = bisect_right(range(1, most), limit, key=lambda keep: len(write(keep)[1]))
         prompt, ids = write(max(keep, 1))
         return prompt, ids, len(ids) <= limit
 
     def can_read(self, text: str, prompt_ids: Sequence[int]) -> bool:
-        """False if most of the text's letters become the unknown token, as Hebrew does for Flan-T5."""
+        """Whether the model has tokens for the text.
+
+        It has not if most of the letters become the unknown token, as Hebrew does for Flan-T5.
+        """
         if self.tokenizer.unk_token_id not in prompt_ids:
             return True
         text = text[:1000]
@@ -70,7 +81,9 @@ class PromptTokenizer:
     def spellings(self, answers: Sequence[str], capitalised: bool) -> dict[str, str]:
         """Each spelling to score, and its answer. A capital counts only if the tokenizer can show it."""
         spellings = {answer: answer for answer in answers}
-        for answer in answers if capitalised else ():
+        if not capitalised:
+            return spellings
+        for answer in answers:
             capital = answer[0].upper() + answer[1:]
             ids, plain = self.tokenizer([capital, answer], add_special_tokens=False)["input_ids"]
             if ids != plain and self.tokenizer.unk_token_id not in ids:
@@ -89,7 +102,8 @@ class PromptTokenizer:
             stem = stem[: shared_length([stem, *(ids[:-1] for ids in whole)])]
             endings = [ids[len(stem) :] for ids in whole]
         unknown = {self.tokenizer.unk_token_id} - {self.tokenizer.eos_token_id}
-        if len(set(map(tuple, endings))) < len(endings) or any(unknown.intersection(ids) for ids in endings):
+        some_alike = len(set(map(tuple, endings))) < len(endings)
+        if some_alike or any(unknown.intersection(ids) for ids in endings):
             raise UserError(
                 f"{self.tokenizer.name_or_path} can't spell or tell apart the answers {listing(answers)}. "
                 "Use other answer words in the prompt, or another model."
@@ -97,26 +111,28 @@ class PromptTokenizer:
         return stem, endings
 
     def _write(self, request: Request, keep: int | None) -> str:
+        """The prompt, with the row cut to `keep` characters if that is given."""
         if not self.chat:
-            return self._as_text(request.plain(keep))
+            return self._defused(request.plain(keep))
         messages = [
-            {**message, "content": self._as_text(message["content"])} for message in request.messages(keep)
+            {**message, "content": self._defused(message["content"])} for message in request.messages(keep)
         ]
         try:
-            prompt = self._format(messages)
+            prompt = self._in_chat_format(messages)
         except TemplateError:
             prompt = ""
         if all(message["content"] in prompt for message in messages):
             return prompt
         # This format rejects or drops a system message.
+        joined = "\n\n".join(message["content"] for message in messages)
         try:
-            return self._format([{"role": "user", "content": "\n\n".join(m["content"] for m in messages)}])
+            return self._in_chat_format([{"role": "user", "content": joined}])
         except TemplateError as error:
             raise UserError(
                 f"The chat format of {self.tokenizer.name_or_path} failed: {first_line(error)}"
             ) from None
 
-    def _format(self, messages: Messages) -> str:
+    def _in_chat_format(self, messages: Messages) -> str:
         prompt: str = self.tokenizer.apply_chat_template(
             messages,
             tokenize=False,
@@ -127,7 +143,8 @@ class PromptTokenizer:
         # A format that opens a thought by itself would have the answer scored as the thought's first word.
         return prompt + "</think>\n\n" if prompt.rstrip().endswith("<think>") else prompt
 
-    def _as_text(self, text: str) -> str:
+    def _defused(self, text: str) -> str:
+        """The text, changed so that no part of it becomes a control token."""
         text = defuse(text, self._control)
         if text.isascii() and text.replace("\n", "").isprintable():
             return text
@@ -135,11 +152,14 @@ class PromptTokenizer:
         if self._control_ids.isdisjoint(ids):
             return text
         # The tokenizer's normaliser made a control token out of wide or invisible characters.
-        visible = "".join(c for c in unicodedata.normalize("NFKC", text) if c.isprintable() or c == "\n")
+        normalised = unicodedata.normalize("NFKC", text)
+        visible = "".join(char for char in normalised if char.isprintable() or char == "\n")
         return defuse(visible, self._control)
 
 
 def shared_length(sequences: Sequence[Sequence[int]]) -> int:
     """How many tokens all the sequences start with."""
-    columns = enumerate(zip(*sequences, strict=False))
-    return next((i for i, column in columns if len(set(column)) > 1), min(map(len, sequences)))
+    for position, tokens in enumerate(zip(*sequences, strict=False)):
+        if len(set(tokens)) > 1:
+            return position
+    return min(map(len, sequences))

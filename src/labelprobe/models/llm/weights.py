@@ -12,9 +12,10 @@ from labelprobe.models.loading import loading
 
 
 def load_weights(settings: LLMSettings, config: Any, tokenizer: Any, precision: str) -> Any:
-    kind: Any = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+    """Load a language model and any adapter onto this process's device, set to generate greedily."""
+    auto_class: Any = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
     with loading(settings.llm):
-        model, report = kind.from_pretrained(
+        model, report = auto_class.from_pretrained(
             settings.llm,
             dtype=DTYPES[precision],
             device_map=start(),
@@ -24,21 +25,21 @@ def load_weights(settings: LLMSettings, config: Any, tokenizer: Any, precision: 
     if missing := sorted(report["missing_keys"]):
         raise UserError(f"{settings.llm} is not a whole language model: it lacks {listing(missing, 3)}.")
     if settings.adapter:
-        model = _adapt(model, settings.adapter)
+        model = _with_adapter(model, settings.adapter)
     # A model's own settings may sample or penalise repeats, which greedy text must not.
-    own = model.generation_config
-    ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+    shipped = model.generation_config
+    end_tokens = shipped.eos_token_id if isinstance(shipped.eos_token_id, list) else [shipped.eos_token_id]
     model.generation_config = GenerationConfig(
         do_sample=False,
-        eos_token_id=sorted({*ends, tokenizer.eos_token_id} - {None}) or None,
+        eos_token_id=sorted({*end_tokens, tokenizer.eos_token_id} - {None}) or None,
         pad_token_id=tokenizer.pad_token_id,
-        bos_token_id=own.bos_token_id,
-        decoder_start_token_id=own.decoder_start_token_id,
+        bos_token_id=shipped.bos_token_id,
+        decoder_start_token_id=shipped.decoder_start_token_id,
     )
     return model.eval()
 
 
-def _adapt(model: Any, adapter: str) -> Any:
+def _with_adapter(model: Any, adapter: str) -> Any:
     from peft import PeftConfig, PeftModel
 
     with loading(adapter), warnings.catch_warnings():
