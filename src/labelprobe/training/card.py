@@ -9,7 +9,9 @@ import yaml
 from labelprobe.models.trained import TrainedModel
 from labelprobe.training.settings import Fitting
 
-_LOADING = {
+# These two are keyed by `TrainedModel.kind`, where "headed" is the stored name for a custom head.
+_LIBRARIES = {"full": "transformers", "lora": "peft", "headed": "labelprobe"}
+_LOADING_CODE = {
     "full": """from transformers import pipeline
 
 classify = pipeline("text-classification", FOLDER)
@@ -38,59 +40,77 @@ print(skops.io.load(f"{FOLDER}/model.skops").class_prior_)""",
 }
 
 
-def _text(value: object) -> str:
+def _escaped(value: object) -> str:
+    """The value on one line, unable to act as HTML, a link or a table's border."""
     return escape(" ".join(str(value).split()), quote=False).replace("|", "\\|").replace("[", "\\[")
 
 
-def model_card(about: TrainedModel, account: dict[str, Any], settings: Fitting, seed: int) -> str:
-    library = {"full": "transformers", "lora": "peft", "headed": "labelprobe"}.get(about.kind, "sklearn")
-    front: dict[str, Any] = {
-        "library_name": library,
-        "pipeline_tag": "text-classification",
-        "tags": ["labelprobe"],
-    }
-    base = about.base and (Path(about.base).name if Path(about.base).is_absolute() else about.base)
-    if base and base == about.base:
-        front["base_model"] = base
-    data = [
-        f"| {_text(part['corpus'])} | "
-        f"{_text(part['labels'])}{' (model-labelled)' * part['model_labelled']} | {part['train']:,} | "
-        f"{_text(part['mapping'])} | {_text(part['credit'])} |"
-        for part in account["data"]
-    ]
-    steps = [f"- {step}" for step in about.cleaning.steps()]
-    training = (
+def _public_name(base: str | None) -> str | None:
+    """The base model's name, without the path to it on this machine."""
+    if base and Path(base).is_absolute():
+        return Path(base).name
+    return base
+
+
+def _data_row(part: dict[str, Any]) -> str:
+    labels = _escaped(part["labels"])
+    if part["model_labelled"]:
+        labels += " (model-labelled)"
+    return (
+        f"| {_escaped(part['corpus'])} | {labels} | {part['train']:,} | "
+        f"{_escaped(part['mapping'])} | {_escaped(part['credit'])} |"
+    )
+
+
+def _finetuning_summary(trained: TrainedModel, account: dict[str, Any], settings: Fitting, seed: int) -> str:
+    summary = (
         f"Seed {seed}, {account['epochs']} epoch(s) at a peak rate of {settings.learning_rate:g}, batches of "
         f"{settings.batch_size}, {account['max_length']} tokens at most, {account['precision']} on "
         f"{account['device']}. "
-        + f"The head is {about.head}. "
-        * (about.kind == "headed")
-        + f"It also reads {_text(', '.join(about.lexicons))}, of which `lexicon.json` is a copy: mind its "
-        "licence before you share this folder. "
-        * bool(about.lexicons)
-        + (
-            f"Epoch {account['best_epoch']} had the best validation macro-F1 and is the one kept."
-            if account["best_epoch"]
-            else ""
-        )
-        if base
-        else f"A `{about.kind}` baseline."
     )
+    if trained.kind == "headed":
+        summary += f"The head is {trained.head}. "
+    if trained.lexicons:
+        summary += (
+            f"It also reads {_escaped(', '.join(trained.lexicons))}, of which `lexicon.json` is a copy: "
+            "mind its licence before you share this folder. "
+        )
+    if account["best_epoch"]:
+        summary += f"Epoch {account['best_epoch']} had the best validation macro-F1 and is the one kept."
+    return summary
+
+
+def model_card(trained: TrainedModel, account: dict[str, Any], settings: Fitting, seed: int) -> str:
+    """A trained model's README, in the Hub's format: its classes, its training, and how to load it."""
+    front_matter: dict[str, Any] = {
+        "library_name": _LIBRARIES.get(trained.kind, "sklearn"),
+        "pipeline_tag": "text-classification",
+        "tags": ["labelprobe"],
+    }
+    base = _public_name(trained.base)
+    if base and base == trained.base:
+        front_matter["base_model"] = base
+    if base:
+        training = _finetuning_summary(trained, account, settings, seed)
+    else:
+        training = f"A `{trained.kind}` baseline."
+    steps = [f"- {step}" for step in trained.cleaning.steps()]
     return "\n".join(
         [
-            f"---\n{yaml.safe_dump(front)}---\n",
-            f"# {_text(base or about.kind)}, trained with labelprobe\n",
-            f"Classes, in order: {_text(', '.join(about.classes))}. They mean what the labels below mean: "
-            "under another definition, or on other kinds of text, the scores can differ widely. The run's "
-            "`report.html` has the test scores. Do not act against a person on this model's verdict alone.\n",
+            f"---\n{yaml.safe_dump(front_matter)}---\n",
+            f"# {_escaped(base or trained.kind)}, trained with labelprobe\n",
+            f"Classes, in order: {_escaped(', '.join(trained.classes))}. They mean what the labels below "
+            "mean: under another definition, or on other kinds of text, the scores can differ widely. The "
+            "run's `report.html` has the test scores. Do not act against a person on this model's verdict "
+            "alone.\n",
             "## Training\n",
             "| corpus | label set | rows | raw values and their classes | credit |\n|---|---|---|---|---|",
-            *data,
+            *(_data_row(part) for part in account["data"]),
             f"\n{training}\n",
             "## Use\n",
             "`labelprobe evaluate corpus=FILE judge=RUN` cleans the texts and predicts. Without "
             "labelprobe, clean them first: normalise to NFC, strip the ends, and apply these steps.\n",
             *(steps or ["- None."]),
-            f"\n```python\n{_LOADING[about.kind]}\n```\n",
+            f"\n```python\n{_LOADING_CODE[trained.kind]}\n```\n",
         ]
     )

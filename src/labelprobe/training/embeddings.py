@@ -15,8 +15,11 @@ from torch import nn
 from labelprobe.models.batching import Tokens
 
 
-class _SomeRows(nn.Module):
-    """Takes the full vocabulary's ids, since models derive positions and pooling from those."""
+class _ReducedEmbedding(nn.Module):
+    """An embedding layer that has only the rows of `ids`.
+
+    It takes the full vocabulary's ids, since models derive positions and pooling from those.
+    """
 
     row_of: torch.Tensor
 
@@ -35,16 +38,20 @@ class _SomeRows(nn.Module):
 
 @contextmanager
 def occurring_rows_only(model: Any, texts: Sequence[Tokens], pad: int) -> Iterator[None]:
-    """Inside, the model has only the rows of these texts' tokens; afterwards, its full vocabulary again."""
+    """Give the model only the embedding rows of these texts' tokens, and afterwards all its rows again.
+
+    Embeddings that are of a special class, frozen or tied to another layer are left as they are.
+    """
     full = model.get_input_embeddings()
     uses = sum(weight is full.weight for _, weight in model.named_parameters(remove_duplicate=False))
     if type(full) is not nn.Embedding or not full.weight.requires_grad or uses > 1:
         yield
         return
-    ids = torch.from_numpy(np.unique(np.concatenate([[pad], *(tokens[0] for tokens in texts)]))).long()
-    some = _SomeRows(full, ids)
-    model.set_input_embeddings(some)
+    occurring = np.unique(np.concatenate([[pad], *(tokens[0] for tokens in texts)]))
+    ids = torch.from_numpy(occurring).long()
+    reduced = _ReducedEmbedding(full, ids)
+    model.set_input_embeddings(reduced)
     yield
     with torch.no_grad():
-        full.weight[ids] = some.weight.to(full.weight.device)
+        full.weight[ids] = reduced.weight.to(full.weight.device)
     model.set_input_embeddings(full)

@@ -15,7 +15,6 @@ from transformers import PrinterCallback, TrainerState, TrainingArguments, set_s
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 
 from labelprobe.errors import UserError, first_line, listing
-from labelprobe.files import read_json, write_json
 from labelprobe.models.batching import Tokens
 from labelprobe.models.classifier import Classifier
 from labelprobe.models.hardware import choose_precision, describe_hardware, sharded, start
@@ -25,18 +24,17 @@ from labelprobe.models.trained import BASE_CONFIG
 from labelprobe.ranks import world_size
 from labelprobe.stats.decisions import decide
 from labelprobe.stats.margins import Margins, macro_f1
-from labelprobe.store.ownership import TRAINING_SETUP, checkpoint_files, remove_files
 from labelprobe.terminal import say
 from labelprobe.training.data import TrainingData
 from labelprobe.training.embeddings import occurring_rows_only
 from labelprobe.training.preparing import prepare
+from labelprobe.training.resuming import STATE_FILE, checkpoint_to_resume
 from labelprobe.training.settings import Fitting
 from labelprobe.training.sharding import ShardedTrainer, gather_into, shard
 from labelprobe.training.trainer import (
-    STATE,
+    SELECTION_SCORE,
     ClassifierTrainer,
     Steering,
-    last_whole_checkpoint,
     out_of_patience,
     validation_scores,
 )
@@ -45,9 +43,10 @@ from labelprobe.training.trainer import (
 def finetune(
     name: str, data: TrainingData, settings: Fitting, seed: int, checkpoints: Path, may_restart: bool
 ) -> tuple[Classifier, dict[str, Any]]:
-    """The model at its best epoch, and an account of its training. Resumes from `checkpoints` if it can.
+    """Fine-tune the model `name`. Returns it at its best epoch, and an account of its training.
 
-    Checkpoints that were made with other hardware are an error, unless it `may_restart`.
+    It resumes from `checkpoints` if it can. Those that were made with other hardware are an error, unless it
+    `may_restart`.
     """
     precision = choose_precision(settings.precision)
     hardware = describe_hardware(precision)
@@ -59,33 +58,24 @@ def finetune(
         raise UserError("FSDP takes neither fp16 nor load_in_4bit. Use bf16, or launch with ddp.yaml")
     set_seed(seed)
     classifier = prepare(name, data, settings, precision)
-    (train, cut), (held, _) = (
-        classifier.batcher.encode(part["text"].tolist()) for part in (data.train, data.validation)
-    )
+    train, cut = classifier.batcher.encode(data.train["text"].tolist())
+    validation, _ = classifier.batcher.encode(data.validation["text"].tolist())
     began = time.perf_counter()
     if sharded():
         shard(classifier.model)
     pad = classifier.batcher.tokenizer.pad_token_id
-    with nullcontext() if sharded() else occurring_rows_only(classifier.model, train + held, pad):
-        trainer = (ShardedTrainer if sharded() else ClassifierTrainer)(
-            classifier.batcher,
-            data.weights,
-            lambda: _validate(classifier, held, data.validation["target"].to_numpy(), settings),
-            model=classifier.model,
-            args=_arguments(settings, precision, seed, checkpoints, validating=bool(held)),
-            train_dataset=list(zip(train, data.train["target"].tolist(), strict=True)),
-            eval_dataset=held or None,
-            callbacks=[Steering(settings.checkpoint_steps, settings.patience)],
-        )
-        trainer.remove_callback(PrinterCallback)
-        resumed = on_main(lambda: _resumable(checkpoints, hardware, revision(name), may_restart))
+    with nullcontext() if sharded() else occurring_rows_only(classifier.model, train + validation, pad):
+        arguments = _arguments(settings, precision, seed, checkpoints, validating=bool(validation))
+        trainer = _make_trainer(classifier, data, train, validation, settings, arguments)
+        resumed = on_main(lambda: checkpoint_to_resume(checkpoints, hardware, revision(name), may_restart))
         state = _train(trainer, resumed, settings)
     if sharded():
-        slices, classifier = classifier.model, prepare(name, data, settings, precision)
-        gather_into(classifier.model, slices)
-    scores, lexicon = validation_scores(state), getattr(classifier.model, "lexicon", None)
+        sharded_model = classifier.model
+        classifier = prepare(name, data, settings, precision)
+        gather_into(classifier.model, sharded_model)
+    scores = validation_scores(state)
     return classifier, {
-        **({"lexicon": lexicon.describe(lexicon.features(data.train["text"]))} if lexicon else {}),
+        **_lexicon_account(classifier, data),
         **describe_hardware(trainer.accelerator.mixed_precision.replace("no", "fp32")),
         "fsdp": sharded(),
         "revision": revision(name),
@@ -102,13 +92,37 @@ def finetune(
     }
 
 
+def _make_trainer(
+    classifier: Classifier,
+    data: TrainingData,
+    train: list[Tokens],
+    validation: list[Tokens],
+    settings: Fitting,
+    arguments: TrainingArguments,
+) -> ClassifierTrainer:
+    trainer_class = ShardedTrainer if sharded() else ClassifierTrainer
+    trainer = trainer_class(
+        classifier.batcher,
+        data.weights,
+        lambda: _validate(classifier, validation, data.validation["target"].to_numpy(), settings),
+        model=classifier.model,
+        args=arguments,
+        train_dataset=list(zip(train, data.train["target"].tolist(), strict=True)),
+        eval_dataset=validation or None,
+        callbacks=[Steering(settings.checkpoint_steps, settings.patience)],
+    )
+    trainer.remove_callback(PrinterCallback)
+    return trainer
+
+
 def _arguments(
     settings: Fitting, precision: str, seed: int, checkpoints: Path, validating: bool
 ) -> TrainingArguments:
     if os.environ.get("ACCELERATE_USE_DEEPSPEED") == "true":
         raise UserError("Training under DeepSpeed is not supported. Launch with ddp.yaml or fsdp.yaml")
     installed = get_available_reporting_integrations()
-    if missing := [name for name in settings.report_to if name not in installed]:
+    missing = [name for name in settings.report_to if name not in installed]
+    if missing:
         raise UserError(
             f"report_to: {listing(missing)} is not an installed tracker (found: {listing(installed)})."
         )
@@ -129,7 +143,7 @@ def _arguments(
         use_cpu=on_cpu,
         ddp_backend="gloo" if on_cpu and world_size() > 1 else None,
         eval_strategy="epoch" if validating else "no",
-        metric_for_best_model="merit" if validating else None,
+        metric_for_best_model=SELECTION_SCORE if validating else None,
         save_strategy="epoch",
         save_total_limit=2,
         logging_steps=0.02,
@@ -142,39 +156,11 @@ def _arguments(
     return arguments
 
 
-def _resumable(checkpoints: Path, hardware: dict[str, Any], base: str, may_restart: bool) -> Path | None:
-    """The checkpoint to go on from, provided that going on gives what an unbroken run would."""
-    now = {
-        "precision": hardware["precision"],
-        "processes": hardware["processes"],
-        "model": base,
-        "fsdp": sharded(),
-    }
-    path = checkpoints / TRAINING_SETUP
-    try:
-        then = read_json(path)
-    except (FileNotFoundError, ValueError):
-        if found := sorted(checkpoints.glob("checkpoint-*")):
-            raise UserError(f"{found[0]} can't be resumed without a whole {path}. Move it away.") from None
-        then = now
-    checkpoint = last_whole_checkpoint(checkpoints, then["processes"])
-    if checkpoint and then != now:
-        if not may_restart:
-            differences = listing(
-                f"{key} {then[key]}, not {now[key]}" for key in now if then[key] != now[key]
-            )
-            raise UserError(
-                f"{checkpoints.parent} began with {differences}. Resume it as it began, or set overwrite=true"
-            )
-        remove_files(checkpoints.parent, checkpoint_files(checkpoints.parent))
-        checkpoint = None
-    write_json(path, now)
-    return checkpoint
-
-
 def _train(trainer: ClassifierTrainer, checkpoint: Path | None, settings: Fitting) -> TrainerState:
-    state = TrainerState.load_from_json(str(checkpoint / STATE)) if checkpoint else None
+    """Train to the end, from the checkpoint if there is one, and leave the model at its best epoch."""
+    state = None
     if checkpoint:
+        state = TrainerState.load_from_json(str(checkpoint / STATE_FILE))
         say(f"Resuming from {checkpoint}")
     if state is None or not out_of_patience(state, settings.patience):
         try:
@@ -195,37 +181,50 @@ def _train(trainer: ClassifierTrainer, checkpoint: Path | None, settings: Fittin
 def _validate(
     classifier: Classifier, texts: list[Tokens], targets: np.ndarray, settings: Fitting
 ) -> dict[str, float]:
+    """The loss and macro-F1 on the validation texts."""
     if sharded():
         # Every process must run as many batches, since each gathers the weights from all.
-        even = texts + texts[:1] * (-len(texts) % world_size())
+        shortfall = -len(texts) % world_size()
+        evenly_divisible = texts + texts[:1] * shortfall
         running = replace(classifier, precision=choose_precision(settings.precision))
-        logits = running.logits(even, settings.predict_batch_size)[: len(texts)]
+        logits = running.logits(evenly_divisible, settings.predict_batch_size)[: len(texts)]
     else:
         # accelerate has wrapped the model's forward pass in the run's own precision.
         logits = replace(classifier, precision="fp32").logits(texts, settings.predict_batch_size)
-    matrix = np.zeros((logits.shape[1],) * 2)
-    np.add.at(matrix, (targets, decide(logits)), 1)
+    classes = logits.shape[1]
+    confusion = np.zeros((classes, classes))
+    np.add.at(confusion, (targets, decide(logits)), 1)
     loss = -log_softmax(logits, axis=1)[np.arange(len(targets)), targets].mean()
-    counts = Margins(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
+    counts = Margins(confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0))
     return {"loss": float(loss), "macro_f1": float(macro_f1(counts))}
 
 
+def _lexicon_account(classifier: Classifier, data: TrainingData) -> dict[str, Any]:
+    """The account's entry for the lexicon that the head reads, if it reads one."""
+    lexicon = getattr(classifier.model, "lexicon", None)
+    if not lexicon:
+        return {}
+    return {"lexicon": lexicon.describe(lexicon.features(data.train["text"]))}
+
+
 def _history(state: TrainerState) -> list[dict[str, float]]:
+    """The losses and scores that Trainer logged, under the record's names. Only finite ones are kept."""
     names = {
         "epoch": "epoch",
         "loss": "loss",
         "eval_loss": "validation_loss",
         "eval_macro_f1": "validation_macro_f1",
     }
-    entries = (entry for entry in state.log_history if "loss" in entry or "eval_loss" in entry)
-    return [
-        {new: entry[old] for old, new in names.items() if np.isfinite(entry.get(old, np.nan))}
-        for entry in entries
-    ]
+    history = []
+    for entry in state.log_history:
+        if "loss" in entry or "eval_loss" in entry:
+            finite = [key for key in names if np.isfinite(entry.get(key, np.nan))]
+            history.append({names[key]: entry[key] for key in finite})
+    return history
 
 
 def save_classifier(classifier: Classifier, folder: Path) -> None:
-    """Plain transformers files, or a peft adapter with the config that its base needs."""
+    """Write a classifier as plain transformers files, or as a peft adapter with its base's config."""
     with quietly():
         classifier.model.save_pretrained(folder)
         if hasattr(classifier.model, "peft_config"):

@@ -3,8 +3,9 @@
 import errno
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,64 +18,91 @@ from labelprobe.training.data import TrainingData
 from labelprobe.training.settings import Fitting
 
 
+@dataclass(frozen=True)
+class _Outcome:
+    """What either way of training gives."""
+
+    account: dict[str, Any]
+    fields: dict[str, Any]
+    """Those fields of `TrainedModel` that depend on the kind of model."""
+    save: Callable[[Path], None]
+    """Writes the model's own files into a folder."""
+
+
 @contextmanager
 def _failed_writes_as_os_errors(out: Path) -> Iterator[None]:
-    """safetensors, tokenizers and torch each report a full disk as an error of their own."""
+    """Raise a failed write as an OSError.
+
+    safetensors, tokenizers and torch each report a full disk as an error of their own.
+    """
     try:
         yield
     except Exception as error:
-        if found := re.search(r"\(os error (\d+)\)", str(error)):
-            raise OSError(int(found[1]), os.strerror(int(found[1])), str(out)) from error
+        if match := re.search(r"\(os error (\d+)\)", str(error)):
+            code = int(match[1])
+            raise OSError(code, os.strerror(code), str(out)) from error
         if re.search("PytorchStreamWriter failed|unexpected pos", str(error)):
             raise OSError(errno.ENOSPC, "a checkpoint was cut short, as on a full disk", str(out)) from error
         raise
 
 
 def fit(name: str, data: TrainingData, settings: Fitting, seed: int, writer: RunWriter) -> dict[str, Any]:
-    """Write the run's `model`, whole or not at all, and return an account of the training."""
-    out = writer.path
-    about: dict[str, Any] = {"classes": data.classes, "cleaning": settings.cleaning, "sources": data.sources}
-    if name in BASELINES:
-        # A baseline has no epoch to choose, so it learns from the validation rows too.
-        counts = [
-            {**each, "train": each["train"] + each["validation"], "validation": 0} for each in data.counts
-        ]
-        account: dict[str, Any] = {"data": counts, "device": "cpu", "precision": "fp64", "processes": 1}
-        about |= {"kind": name}
-
-        def save(folder: Path) -> None:
-            texts, targets = data.rows["text"].tolist(), data.rows["target"].to_numpy()
-            save_baseline(fit_baseline(name, texts, targets, data.weights), folder)
-
-    else:
-        from labelprobe.training.finetune import finetune, save_classifier
-
-        with _failed_writes_as_os_errors(out):
-            classifier, account = finetune(
-                name, data, settings, seed, out / CHECKPOINTS, "overwriting" in writer.info
-            )
-        account["data"] = data.counts
-        about |= {
-            "kind": "lora" if settings.lora else "headed" if settings.has_custom_head else "full",
-            "head": settings.head,
-            "lexicons": [each["name"] for each in account.get("lexicon", {}).get("lexicons", ())],
-            "base": str(Path(name).resolve()) if Path(name).is_dir() else name,
-            "base_revision": account["revision"],
-            "base_precision": classifier.precision,
-            "load_in_4bit": settings.load_in_4bit,
-        }
-
-        def save(folder: Path) -> None:
-            save_classifier(classifier, folder)
+    """Train a model, write it as the run's `model`, whole or not at all, and return an account of it."""
+    outcome = _baseline(name, data) if name in BASELINES else _transformer(name, data, settings, seed, writer)
 
     def write_model(scratch: Path) -> None:
         folder = scratch / "model"
         folder.mkdir()
-        with _failed_writes_as_os_errors(out):
-            save(folder)
-        trained = TrainedModel(**about)
+        with _failed_writes_as_os_errors(writer.path):
+            outcome.save(folder)
+        trained = TrainedModel(
+            classes=data.classes, cleaning=settings.cleaning, sources=data.sources, **outcome.fields
+        )
         trained.save(folder, frozenset(data.rows["key"]))
-        (folder / CARD).write_text(model_card(trained, account, settings, seed), encoding="utf-8")
+        (folder / CARD).write_text(model_card(trained, outcome.account, settings, seed), encoding="utf-8")
 
     writer.write(write_model, "model")
-    return account
+    return outcome.account
+
+
+def _baseline(name: str, data: TrainingData) -> _Outcome:
+    """A baseline, which is fitted only as it is saved, and so by one process."""
+
+    def fit_and_save(folder: Path) -> None:
+        texts = data.rows["text"].tolist()
+        targets = data.rows["target"].to_numpy()
+        save_baseline(fit_baseline(name, texts, targets, data.weights), folder)
+
+    # A baseline has no epoch to choose, so it learns from the validation rows too.
+    counts = [{**part, "train": part["train"] + part["validation"], "validation": 0} for part in data.counts]
+    account = {"data": counts, "device": "cpu", "precision": "fp64", "processes": 1}
+    return _Outcome(account, {"kind": name}, fit_and_save)
+
+
+def _transformer(name: str, data: TrainingData, settings: Fitting, seed: int, writer: RunWriter) -> _Outcome:
+    from labelprobe.training.finetune import finetune, save_classifier
+
+    may_restart = "overwriting" in writer.info
+    with _failed_writes_as_os_errors(writer.path):
+        classifier, account = finetune(name, data, settings, seed, writer.path / CHECKPOINTS, may_restart)
+    account["data"] = data.counts
+    lexicons = account.get("lexicon", {}).get("lexicons", ())
+    fields = {
+        "kind": _kind_of(settings),
+        "head": settings.head,
+        "lexicons": [lexicon["name"] for lexicon in lexicons],
+        "base": str(Path(name).resolve()) if Path(name).is_dir() else name,
+        "base_revision": account["revision"],
+        "base_precision": classifier.precision,
+        "load_in_4bit": settings.load_in_4bit,
+    }
+    return _Outcome(account, fields, lambda folder: save_classifier(classifier, folder))
+
+
+def _kind_of(settings: Fitting) -> str:
+    """A fine-tuned transformer's `kind`, as `labelprobe.json` stores it."""
+    if settings.lora:
+        return "lora"
+    if settings.has_custom_head:
+        return "headed"
+    return "full"

@@ -20,6 +20,7 @@ from labelprobe.training.settings import Fitting, Lora
 
 
 def prepare(name: str, data: TrainingData, settings: Fitting, precision: str) -> Classifier:
+    """Load the pretrained model `name` with a head for the data's classes, ready to train."""
     classes = data.classes
     name = str(Path(name).resolve()) if Path(name).is_dir() else name
     if Path(name, BASE_CONFIG).exists():
@@ -30,60 +31,61 @@ def prepare(name: str, data: TrainingData, settings: Fitting, precision: str) ->
     config.problem_type = "single_label_classification"
     batcher = load_batch_tokenizer(name, config, settings.max_length, settings.trust_remote_code)
     if settings.has_custom_head:
-        return _with_own_head(name, config, batcher, data, settings)
+        return _with_custom_head(name, config, batcher, data, settings)
     # What is trained stays in fp32: half-precision weights lose small updates, and fp16 can't be unscaled.
-    held_as = precision if settings.lora and start().type != "cpu" else "fp32"
-    model, random = load_weights(
-        name, config, held_as, settings.load_in_4bit, trust_remote_code=settings.trust_remote_code
+    weight_precision = precision if settings.lora and start().type != "cpu" else "fp32"
+    model, random_weights = load_weights(
+        name, config, weight_precision, settings.load_in_4bit, trust_remote_code=settings.trust_remote_code
     )
-    if any(".embed" in f".{weight}" or ".wte." in f".{weight}" for weight in random):
-        raise UserError(f"{name} does not hold this architecture's weights: it lacks {listing(random, 3)}.")
-    _save_memory(name, model, settings)
+    if any(".embed" in f".{weight}" or ".wte." in f".{weight}" for weight in random_weights):
+        raise UserError(
+            f"{name} does not hold this architecture's weights: it lacks {listing(random_weights, 3)}."
+        )
+    _set_gradient_checkpointing(name, model, settings)
     if settings.lora:
-        model = _with_adapters(model, settings.lora, random)
+        model = _with_adapters(model, settings.lora, random_weights)
         for weight in model.parameters():
             if weight.requires_grad:
                 weight.data = weight.data.float()
-    return Classifier(model, batcher, held_as)
+    return Classifier(model, batcher, weight_precision)
 
 
-def _save_memory(name: str, model: Any, settings: Fitting) -> None:
+def _set_gradient_checkpointing(name: str, model: Any, settings: Fitting) -> None:
     if settings.gradient_checkpointing:
         enable = getattr(model, "activation_checkpointing_enable", model.gradient_checkpointing_enable)
         with loading(name):
             enable({"use_reentrant": False})
 
 
-def _with_own_head(
+def _with_custom_head(
     name: str, config: Any, batcher: BatchTokenizer, data: TrainingData, settings: Fitting
 ) -> Classifier:
     lexicon = load_lexicon(*settings.lexicons) if settings.lexicons else None
     model, batcher = with_new_head(name, config, batcher, settings.head, lexicon, settings.trust_remote_code)
     if lexicon:
-        model.head.learn_scale(torch.tensor(lexicon.features(data.train["text"]).to_numpy(np.float32)))
-    _save_memory(name, model.body, settings)
+        cues = lexicon.features(data.train["text"]).to_numpy(np.float32)
+        model.head.learn_scale(torch.tensor(cues))
+    _set_gradient_checkpointing(name, model.body, settings)
     return Classifier(model, batcher)
 
 
-def _with_adapters(model: Any, lora: Lora, random: list[str]) -> Any:
-    """Adapters on the body. The head is trained and saved whole, as is any layer that started out random."""
+def _with_adapters(model: Any, lora: Lora, random_weights: list[str]) -> Any:
+    """The model with LoRA adapters on its body.
+
+    The head is trained and saved whole, as is any layer that started out random.
+    """
     from peft import LoraConfig, get_peft_model
 
     body = f"{model.base_model_prefix}."
     heads = {name.split(".")[0] for name, _ in model.named_parameters() if not name.startswith(body)}
-    whole = sorted(heads | {name.rpartition(".")[0] for name in random if name.startswith(body)})
+    random_layers = {name.rpartition(".")[0] for name in random_weights if name.startswith(body)}
+    whole = sorted(heads | random_layers)
     layers = {
         name: layer
         for name, layer in model.named_modules()
         if isinstance(layer, torch.nn.Linear | Conv1D) and name.startswith(body) and name not in whole
     }
-    chosen = [
-        name for name in layers if not lora.modules or any(name.endswith(f".{end}") for end in lora.modules)
-    ]
-    for end in lora.modules or ():
-        if not any(name.endswith(f".{end}") for name in chosen):
-            known = listing(sorted({name.rpartition(".")[2] for name in layers}))
-            raise UserError(f"lora.modules: the model has no linear layer '{end}' (found: {known}).")
+    chosen = _layers_to_adapt(list(layers), lora)
     config = LoraConfig(
         task_type="SEQ_CLS",
         r=lora.rank,
@@ -94,3 +96,15 @@ def _with_adapters(model: Any, lora: Lora, random: list[str]) -> Any:
         fan_in_fan_out=isinstance(layers[chosen[0]], Conv1D),
     )
     return get_peft_model(model, config)
+
+
+def _layers_to_adapt(layers: list[str], lora: Lora) -> list[str]:
+    """The layers whose names end in one of `lora.modules`; by default, all."""
+    if not lora.modules:
+        return layers
+    for module in lora.modules:
+        if not any(name.endswith(f".{module}") for name in layers):
+            known = listing(sorted({name.rpartition(".")[2] for name in layers}))
+            raise UserError(f"lora.modules: the model has no linear layer '{module}' (found: {known}).")
+    endings = tuple(f".{module}" for module in lora.modules)
+    return [name for name in layers if name.endswith(endings)]

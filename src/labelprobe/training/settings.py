@@ -16,6 +16,8 @@ ClassWeights = Annotated[
 
 
 class Lora(Schema):
+    """The config keys of LoRA adapters. `lora=true` takes the defaults."""
+
     rank: int = Field(16, gt=0, description="The adapters' width; memory grows with it.")
     alpha: float = Field(32, gt=0, description="The adapters' output is scaled by alpha / rank.")
     dropout: float = Field(0.05, ge=0, lt=1, description="Dropout on the adapters' input.")
@@ -29,6 +31,8 @@ class Lora(Schema):
 
 
 class Fitting(Schema):
+    """The config keys that say how a model is trained, whatever the model and the data."""
+
     epochs: int = Field(3, gt=0, description="The most passes over the training rows.")
     batch_size: int = Field(32, gt=0, description="Training texts per step and process.")
     learning_rate: float = Field(2e-5, gt=0, description="AdamW's peak rate; it falls linearly to zero.")

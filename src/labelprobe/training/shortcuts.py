@@ -3,18 +3,20 @@
 from labelprobe.metrics.marks import find_marks, first_of_each, lopsided_marks, name_of_mark
 from labelprobe.training.data import TrainingData
 
-MOST_NAMED = 5
+MOST_WARNINGS = 5
 _REMEDIES = {"a handle": " cleaning.handles=remove deletes them."}
 
 
 def shortcut_warnings(data: TrainingData) -> list[str]:
-    texts, codes = data.train["text"], data.train["target"].to_numpy()
-    found = lopsided_marks(find_marks(texts), codes, data.classes, first_of_each(texts, codes))
+    """A warning for each mark that a model could learn in place of the label, the most telling first."""
+    texts = data.train["text"]
+    codes = data.train["target"].to_numpy()
+    marks = lopsided_marks(find_marks(texts), codes, data.classes, first_of_each(texts, codes))
+    shortcuts = [mark for mark in marks if mark.gives_away]
     return [
-        f"In the cleaned training texts, {name_of_mark(each.mark)} all but gives the label away: it stands "
-        f"in {each.count:,} of the {each.size:,} {each.class_name} texts and in {each.others_count:,} of "
-        f"the {each.others:,} others. A model can learn that in place of the label's meaning, and then fail "
-        f"on other corpora.{_REMEDIES.get(each.mark, '')}"
-        for each in found
-        if each.gives_away
-    ][:MOST_NAMED]
+        f"In the cleaned training texts, {name_of_mark(shortcut.mark)} all but gives the label away: it "
+        f"stands in {shortcut.count:,} of the {shortcut.size:,} {shortcut.class_name} texts and in "
+        f"{shortcut.others_count:,} of the {shortcut.others:,} others. A model can learn that in place of "
+        f"the label's meaning, and then fail on other corpora.{_REMEDIES.get(shortcut.mark, '')}"
+        for shortcut in shortcuts[:MOST_WARNINGS]
+    ]

@@ -11,14 +11,21 @@ from torch.utils.data import DataLoader
 from transformers import Trainer, TrainerCallback, TrainerState
 
 from labelprobe.errors import UserError
-from labelprobe.files import remove
 from labelprobe.models.batching import BatchTokenizer, Tokens, by_length
-from labelprobe.store.record import RECORD
 from labelprobe.terminal import bar, say
 
-WEIGHTS = "model.safetensors"
-STATE = "trainer_state.json"
+WEIGHTS_FILE = "model.safetensors"
+SELECTION_SCORE = "merit"
+"""The validation score that picks the best epoch: macro-F1, with ties broken by the loss.
+
+Checkpoints store it under this name.
+"""
+_LOGGED_SELECTION_SCORE = f"eval_{SELECTION_SCORE}"
+_NO_TARGET = -100
+"""The target that cross-entropy ignores."""
+
 Example = tuple[Tokens, int]
+"""A text's tokens and its class number."""
 
 
 class _Batches:
@@ -30,7 +37,7 @@ class _Batches:
         self.size: int = trainer.args.per_device_train_batch_size * trainer.args.world_size
 
     def __len__(self) -> int:
-        return -(-len(self.lengths) // self.size)
+        return -(-len(self.lengths) // self.size)  # Rounded up.
 
     def __iter__(self) -> Iterator[list[int]]:
         args = self.trainer.args
@@ -40,6 +47,11 @@ class _Batches:
 
 
 class ClassifierTrainer(Trainer):
+    """A Trainer of `Example`s, with one weight per class in its loss.
+
+    `validate` stands in for Trainer's own evaluation, and returns `loss` and `macro_f1`.
+    """
+
     def __init__(
         self,
         batcher: BatchTokenizer,
@@ -48,17 +60,22 @@ class ClassifierTrainer(Trainer):
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        self.batcher, self.validate = batcher, validate
+        self.batcher = batcher
+        self.validate = validate
         self.class_weights = None if weights is None else torch.tensor(weights).float().to(self.args.device)
         self.model_accepts_loss_kwargs = False  # The loss is a batch mean, which accumulation must average.
 
     def get_train_dataloader(self) -> DataLoader[Any]:
+        examples: Any = self.train_dataset
+
         def collate(batch: Sequence[Example]) -> dict[str, torch.Tensor]:
-            # A process that gets no row of the last batch still takes its step, on one that has no loss.
-            tokens, targets = zip(*(batch or [(examples[0][0], -100)]), strict=True)
+            if not batch:
+                # A process that gets no row of the last batch still takes its step, on one that has no loss.
+                any_tokens, _ = examples[0]
+                batch = [(any_tokens, _NO_TARGET)]
+            tokens, targets = zip(*batch, strict=True)
             return {**self.batcher.pad(tokens), "labels": torch.tensor(targets)}
 
-        examples: Any = self.train_dataset
         return DataLoader(
             examples, batch_sampler=_Batches(self), collate_fn=collate, generator=torch.Generator()
         )
@@ -75,51 +92,58 @@ class ClassifierTrainer(Trainer):
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         metrics = {f"eval_{name}": value for name, value in self.validate().items()}
         # Macro-F1 is flat until a model leaves the majority class, so the loss breaks its ties.
-        metrics["eval_merit"] = metrics["eval_macro_f1"] - 1e-9 * metrics["eval_loss"]
+        metrics[_LOGGED_SELECTION_SCORE] = metrics["eval_macro_f1"] - 1e-9 * metrics["eval_loss"]
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
-    def _trained(self) -> dict[str, torch.Tensor]:
+    def _trained_weights(self) -> dict[str, torch.Tensor]:
         model: Any = self.model
         return {name: weight.data for name, weight in model.named_parameters() if weight.requires_grad}
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
-        """Only what is trained, under the names that it has in memory.
+        """Save only what is trained, under the names that it has in memory.
 
         `save_pretrained` writes some models' weights under legacy names, which Trainer skips on loading.
         """
         if self.args.should_save:
             Path(str(output_dir)).mkdir(parents=True, exist_ok=True)
-            save_file(
-                {name: weight.contiguous() for name, weight in self._trained().items()},
-                f"{output_dir}/{WEIGHTS}",
-            )
+            weights = {name: weight.contiguous() for name, weight in self._trained_weights().items()}
+            save_file(weights, f"{output_dir}/{WEIGHTS_FILE}")
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         self.load_weights(Path(resume_from_checkpoint))
 
     def load_weights(self, checkpoint: Path) -> None:
-        saved = load_file(checkpoint / WEIGHTS)
-        for name, weight in self._trained().items():
+        """Copy a checkpoint's trained weights into the model."""
+        saved = load_file(checkpoint / WEIGHTS_FILE)
+        for name, weight in self._trained_weights().items():
             weight.copy_(saved[name])
 
 
 def validation_scores(state: TrainerState) -> list[float]:
-    return [entry["eval_merit"] for entry in state.log_history if "eval_merit" in entry]
+    """The `SELECTION_SCORE` of each epoch so far."""
+    return [entry[_LOGGED_SELECTION_SCORE] for entry in state.log_history if _LOGGED_SELECTION_SCORE in entry]
 
 
 def out_of_patience(state: TrainerState, patience: int | None) -> bool:
-    """Read from the history in the checkpoint, so that a resumed run stops where an unbroken one does."""
+    """Whether `patience` epochs have passed since the best one.
+
+    It is read from the history in the checkpoint, so that a resumed run stops where an unbroken one does.
+    """
     scores = validation_scores(state)
-    return bool(patience and scores and len(scores) - 1 - int(np.argmax(scores)) >= patience)
+    if not patience or not scores:
+        return False
+    epochs_since_best = len(scores) - 1 - int(np.argmax(scores))
+    return epochs_since_best >= patience
 
 
 class Steering(TrainerCallback):
-    """The progress bar, checkpoints within an epoch, and stopping early."""
+    """The callback that shows progress, asks for checkpoints within an epoch, and stops early."""
 
     def __init__(self, checkpoint_steps: int, patience: int | None) -> None:
-        self.checkpoint_steps, self.patience = checkpoint_steps, patience
+        self.checkpoint_steps = checkpoint_steps
+        self.patience = patience
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar = bar("Training", state.max_steps, state.global_step)
@@ -127,7 +151,7 @@ class Steering(TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar.update()
         # An epoch's last step is saved after its validation; saved before, a resumed run would skip that.
-        if state.global_step % self.checkpoint_steps == 0 and state.epoch % 1:
+        if state.global_step % self.checkpoint_steps == 0 and state.epoch % 1 != 0:
             control.should_save = True
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
@@ -146,18 +170,3 @@ class Steering(TrainerCallback):
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar.close()
-
-
-def last_whole_checkpoint(folder: Path, processes: int) -> Path | None:
-    """The newest checkpoint that was written to its end. Those that were cut short are removed."""
-    steps = {path: path.name.removeprefix("checkpoint-") for path in folder.glob("checkpoint-*")}
-    own = [path for path, step in steps.items() if step.isdecimal() and not (path / RECORD).exists()]
-    for checkpoint in sorted(own, key=lambda path: -int(steps[path])):
-        try:
-            TrainerState.load_from_json(str(checkpoint / STATE))  # Trainer writes this last.
-            if len(list(checkpoint.glob("rng_state*.pth"))) == processes:
-                return checkpoint
-        except (OSError, ValueError):
-            pass
-        remove(checkpoint)
-    return None
