@@ -28,6 +28,8 @@ Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class Named(Schema):
+    """A corpus and one of its label sets."""
+
     corpus: CorpusRef = Field(description="A name from `corpora`, a catalog name or a file.")
     labels: str | None = Field(None, description="Its label set; by default the first.")
 
@@ -37,6 +39,8 @@ class Named(Schema):
 
 
 class Part(Named):
+    """One corpus of a training mix, and which of its rows are used."""
+
     covered_by: Many[str] = Field((), description="Keep only the rows that these label sets cover too.")
     limit: int | None = Field(
         None, gt=0, description="Train on a seeded, stratified sample of this many rows."
@@ -44,15 +48,21 @@ class Part(Named):
 
 
 class Aligned(Named):
+    """A shift's target: a corpus under its own labels and under those of the source's definition."""
+
     aligned: str = Field(description="The target's label set that follows the source's definition.")
 
 
 class ShiftSpec(Schema):
+    """A drop in score from one corpus to another, which the report is to account for."""
+
     source: Named = Field(description="A corpus and label set that some mix trains on.")
     target: Aligned = Field(description="A test corpus that the mix does not train on.")
 
 
 class Column(Schema):
+    """One column of a grid's table by model."""
+
     mix: str = Field(description="A training mix.")
     corpus: str = Field(description="A test corpus.")
     labels: str = Field(description="One of its label sets.")
@@ -62,6 +72,8 @@ Mix = Annotated[Many[Part], Field(min_length=1)]
 
 
 class _Experiment(Schema):
+    """The keys that say what is trained on what, and what it is tested on."""
+
     model: Location | None = Field(None, description="A Hub id, a folder, majority or svm.")
     models: Many[Location] = Field((), description="Several models: makes a grid.")
     train: Mix | None = Field(None, description="The corpora to train on, each under one label set.")
@@ -108,7 +120,8 @@ class Config(RunConfig, ScoreKeys, Fitting, _Experiment):
         if not self.is_grid and (self.baselines or self.columns):
             raise ValueError("'baselines' and 'columns' are for a grid. Use models, mixes or seeds")
         for key in ("models", "seeds"):
-            if len(set(getattr(self, key))) < len(getattr(self, key)):
+            items = getattr(self, key)
+            if len(set(items)) < len(items):
                 raise ValueError(f"'{key}' names one of its items twice")
         for name in self.mixes:
             if not re.fullmatch(r"\w[\w+. -]{0,99}", name):
@@ -126,10 +139,13 @@ class Config(RunConfig, ScoreKeys, Fitting, _Experiment):
         return self
 
     def folder(self, command: str) -> Path:
-        """The default of `handles` was once true. It hashes as that still, so a command keeps its folder."""
-        hashed = {"remove": True, True: "@USER", False: False}[self.cleaning.handles]
+        """The run's folder, with the cleaning hashed as it was under the first defaults.
+
+        The default of `handles` was once true. It hashes as that still, so a command keeps its folder.
+        """
+        handles = {"remove": True, True: "@USER", False: False}[self.cleaning.handles]
         styled = self.cleaning.styled or self.cleaning.repeats_older_config
-        cleaning = self.cleaning.model_copy(update={"handles": hashed, "styled": styled})
+        cleaning = self.cleaning.model_copy(update={"handles": handles, "styled": styled})
         return RunConfig.folder(self.model_copy(update={"cleaning": cleaning}), command)
 
     def as_grid(self) -> "Config":

@@ -15,20 +15,30 @@ from labelprobe.stats.scores import CLASS_SCORES
 
 
 def add_study(records: Records, results: Results) -> dict[str, SideBySide]:
-    """The cells' own scores must be in the records already. Returns each corpus's columns."""
-    about = {each["arm"]: each for each in results.judges.values()}
-    tables, tests = {}, list[Record]()
+    """Record each arm's means over seeds, and the paired tests. Returns each corpus's columns.
+
+    The cells' own scores must be in the records already.
+    """
+    arms = {judge["arm"]: judge for judge in results.judges.values()}
+    tables = {}
+    tests: list[Record] = []
     for name, corpus in results.corpora.items():
-        table = tables[name] = SideBySide(corpus, _add_means(records, results, corpus))
-        pairs = [pair for pair in table.judge_pairs() if _comparable(*(about[each.name] for each in pair))]
+        table = SideBySide(corpus, _add_means(records, results, corpus))
+        tables[name] = table
+        pairs = [
+            (first, second)
+            for first, second in table.judge_pairs()
+            if _comparable(arms[first.name], arms[second.name])
+        ]
         table.add_common_scores(pairs)
-        for column in table.scored if table.uneven else ():
-            _add_common_spread(column, table.rows)
+        if table.uneven:
+            for column in table.scored:
+                _add_common_spread(column, table.rows)
         for old, new in table.label_pairs():
             tests += new.records.add_of("label_difference", new.minus(old), against=old.labels)
         for first, second in pairs:
             gaps = first.minus(second)
-            if not all(about[each.name]["baseline"] or len(each.fits) > 1 for each in (first, second)):
+            if not all(arms[side.name]["baseline"] or len(side.fits) > 1 for side in (first, second)):
                 # One seed shows nothing of how far another would move the score.
                 gaps = {score: replace(gap, p=None) for score, gap in gaps.items()}
             tests += first.records.add_of("difference", gaps, against=second.name)
@@ -37,28 +47,31 @@ def add_study(records: Records, results: Results) -> dict[str, SideBySide]:
 
 
 def _comparable(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    """Arms that differ in one thing, unless both are the majority baseline."""
+    """Whether two arms differ in only their model or their mix, and are not both the majority baseline."""
     differ_once = one["mix"] == other["mix"] or one["model_name"] == other["model_name"]
-    return bool(differ_once and not one.get("model") == other.get("model") == "majority")
+    both_majority = one.get("model") == other.get("model") == "majority"
+    return bool(differ_once and not both_majority)
 
 
 def _add_means(records: Records, results: Results, corpus: Corpus) -> list[Column]:
+    """Record the mean and spread over seeds of each arm under each label set, and return those columns."""
     columns = []
     for arm, cells in results.arms(corpus.name).items():
         seeds = distinct_fits(results, cells)
         for labels in scorable(seeds[0]):
-            own = seeds[0].own(records).under(judge=arm, labels=labels.name)
-            column = Column(arm, labels.name, own, [predictions(each, labels) for each in seeds])
+            arm_records = seeds[0].own(records).under(judge=arm, labels=labels.name)
+            column = Column(arm, labels.name, arm_records, [predictions(seed, labels) for seed in seeds])
             for score, mean in column.scores_on(column.rows).items():
-                values = [each.own(records).value(score, labels=labels.name) for each in seeds]
-                own.add(score, mean)
-                own.add("sd", standard_deviation(values), len(seeds), of=score)
+                values = [seed.own(records).value(score, labels=labels.name) for seed in seeds]
+                arm_records.add(score, mean)
+                arm_records.add("sd", standard_deviation(values), len(seeds), of=score)
             columns.append(column)
     return columns
 
 
 def _add_common_spread(column: Column, rows: np.ndarray) -> None:
+    """Record the spread over seeds on the rows that all of a table's columns cover."""
     seeds = [fit.on(rows).only(*CLASS_SCORES).estimates() for fit in column.fits]
     for score in seeds[0]:
-        spread = standard_deviation([each[score].value for each in seeds])
+        spread = standard_deviation([seed[score].value for seed in seeds])
         column.records.add("common_sd", spread, len(seeds), of=score)

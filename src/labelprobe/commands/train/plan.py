@@ -1,5 +1,6 @@
 """Everything that training will read, loaded and checked before any model is."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,13 +19,22 @@ from labelprobe.terminal import say
 from labelprobe.training.data import MixPart, TrainingData, assemble
 from labelprobe.training.shortcuts import shortcut_warnings
 
+_REASONS_LEFT_OUT = {
+    "unlabelled": "have no label",
+    "repeat_held_out": "repeat a held-out row",
+    "over_limit": "are over the limit",
+}
+
 
 @dataclass(frozen=True)
 class Plan:
+    """The training and test rows of a run or a grid, and what else it needs besides its models."""
+
     mixes: dict[str, TrainingData]
     """A single run's one mix has the empty name."""
     tests: list[Selection]
     test_refs: tuple[CorpusSpec | str, ...]
+    """The test corpora as a config names them, with the default spelled out."""
     shifts: list[dict[str, Any]]
     hashes: dict[str, str]
     metrics: dict[str, Any]
@@ -40,97 +50,131 @@ class _Corpora:
         self.loaded: dict[str, tuple[CorpusSpec, Corpus]] = {}
 
     def get(self, ref: CorpusSpec | str, key: str) -> Corpus:
+        """The corpus that `ref` names or describes. `key` is where it stands in the config."""
         if isinstance(ref, str) and ref in self.named:
-            name, spec, key = ref, self.named[ref], f"corpora.{ref}"
+            name = ref
+            spec = self.named[ref]
+            key = f"corpora.{ref}"
         else:
             try:
                 spec = validate(CorpusSpec, ref, key)
             except UserError as error:
-                raise UserError(
-                    f"{error} Under `corpora`: {listing(self.named)}." if self.named else str(error)
-                ) from None
+                hint = f" Under `corpora`: {listing(self.named)}." if self.named else ""
+                raise UserError(f"{error}{hint}") from None
             name = spec.title
         if name not in self.loaded:
             self.loaded[name] = spec, open_corpus(spec, name, key)
-        if self.loaded[name][0] != spec:
+        loaded_spec, corpus = self.loaded[name]
+        if loaded_spec != spec:
             raise UserError(
                 f"{key}: two different corpora are called '{name}'. Give each its own name under `corpora`."
             )
-        return self.loaded[name][1]
+        return corpus
 
     def mix_part(self, part: Part, key: str) -> MixPart:
+        """A part of a mix, with its corpus loaded and its label sets looked up."""
         corpus = self.get(part.corpus, f"{key}.corpus")
         covering = tuple(corpus.label_set(name, f"{key}.covered_by") for name in part.covered_by)
         return MixPart(corpus, corpus.label_set(part.labels, f"{key}.labels"), covering, part.limit)
 
 
 def make_plan(config: Config) -> Plan:
-    corpora, mixes, warnings = _Corpora(config.corpora), {}, {}
-    parts = config.mixes or {"": config.train or ()}
-    for name, mix in parts.items():
+    """Load and check every corpus that the config names, and say what each mix will train on."""
+    corpora = _Corpora(config.corpora)
+    mix_specs = config.mixes or {"": config.train or ()}
+    mixes = {}
+    warnings = {}
+    for name, mix in mix_specs.items():
         key = f"mixes.{name}" if name else "train"
-        mixes[name] = assemble(
-            [corpora.mix_part(part, f"{key}.{i}") for i, part in enumerate(mix)], config, key
-        )
-        for count in mixes[name].counts:
-            dropped = {
-                "unlabelled": "have no label",
-                "repeat_held_out": "repeat a held-out row",
-                "over_limit": "are over the limit",
-            }
-            reasons = "".join(
-                f"; {count[reason]:,} {why}" for reason, why in dropped.items() if count[reason]
-            )
-            say(
-                f"{key}: {count['train']:,} training and {count['validation']:,} validation "
-                f"rows of {count['corpus']} under {count['labels']}{reasons}"
-            )
+        parts = [corpora.mix_part(part, f"{key}.{i}") for i, part in enumerate(mix)]
+        mixes[name] = assemble(parts, config, key)
+        _say_counts(mixes[name], key)
         warnings[name] = shortcut_warnings(mixes[name])
         for warning in warnings[name]:
             say(f"Warning: {key}: {warning}")
-    refs = (
-        [part.corpus for mix in parts.values() for part in mix] if config.test is None else list(config.test)
+
+    test_refs = _test_refs(config, mix_specs, corpora)
+    tests = _select_tests(config, [corpora.loaded[name][1] for name in test_refs], mixes)
+    scored = {test.corpus.name: test.corpus for test in tests}
+    _check_columns(config, scored)
+    return Plan(
+        mixes=mixes,
+        tests=tests,
+        test_refs=tuple(test_refs.values()),
+        shifts=[_shift(spec, f"shift.{i}", corpora, scored, mixes) for i, spec in enumerate(config.shift)],
+        hashes=_input_hashes(config, corpora, mixes),
+        metrics=load_metrics(config.metrics),
+        warnings=warnings,
     )
-    refs += [side.corpus for shift in config.shift for side in (shift.source, shift.target)]
-    tested = {corpora.get(ref, f"test.{i}").name: ref for i, ref in enumerate(refs)}
-    if not tested:
+
+
+def _say_counts(data: TrainingData, key: str) -> None:
+    for count in data.counts:
+        left_out = "".join(
+            f"; {count[reason]:,} {why}" for reason, why in _REASONS_LEFT_OUT.items() if count[reason]
+        )
+        say(
+            f"{key}: {count['train']:,} training and {count['validation']:,} validation "
+            f"rows of {count['corpus']} under {count['labels']}{left_out}"
+        )
+
+
+def _test_refs(
+    config: Config, mix_specs: Mapping[str, Sequence[Part]], corpora: _Corpora
+) -> dict[str, CorpusSpec | str]:
+    """The corpora to score, by name: those in `test`, or else those trained on, and those of the shifts."""
+    if config.test is None:
+        refs = [part.corpus for mix in mix_specs.values() for part in mix]
+    else:
+        refs = list(config.test)
+    for shift in config.shift:
+        refs += [shift.source.corpus, shift.target.corpus]
+    by_name = {corpora.get(ref, f"test.{i}").name: ref for i, ref in enumerate(refs)}
+    if not by_name:
         raise UserError("test: name at least one corpus, or leave the key out.")
-    tests = [corpora.loaded[name][1] for name in tested]
-    check_names(tests, config.by, config.labels)
-    sources = {source for data in mixes.values() for source in data.sources}
-    trained = [count["labels"] for data in mixes.values() for count in data.counts]
+    return by_name
+
+
+def _select_tests(config: Config, corpora: list[Corpus], mixes: dict[str, TrainingData]) -> list[Selection]:
+    """The rows and label sets to score in each test corpus, checked against every mix's classes."""
+    check_names(corpora, config.by, config.labels)
+    trained_sources = {source for data in mixes.values() for source in data.sources}
+    trained_labels = [count["labels"] for data in mixes.values() for count in data.counts]
     selections = []
-    for corpus in tests:
-        main = [
+    for corpus in corpora:
+        default_labels = [
             labels.name
             for labels in corpus.labels.values()
-            if not labels.on_request or labels.name in trained
+            if not labels.on_request or labels.name in trained_labels
         ]
-        rows = config.rows or held_out_rows(corpus, corpus.source in sources)
-        if (
-            corpus.file
-            and config.rows is None
-            and corpus.source not in sources
-            and (corpus.rows["split"] != rows).any()
-            and rows == "test"
-        ):
+        trained_on = corpus.source in trained_sources
+        rows = config.rows or held_out_rows(corpus, trained_on)
+        test_split_by_default = config.rows is None and rows == "test"
+        if corpus.file and not trained_on and test_split_by_default and (corpus.rows["split"] != rows).any():
             remark = (
                 f"Only its test split is scored, not all {len(corpus):,} "
                 "rows. To score them all, set rows=all"
             )
             say(f"{corpus.name}: {remark}")
             corpus = replace(corpus, notes=(*corpus.notes, remark))
-        selections.append(choose(corpus, rows, config.limit, config.by, config.labels or main))
+        selection = choose(corpus, rows, config.limit, config.by, config.labels or default_labels)
         for name, data in mixes.items():
-            check_classes(f"A model trained on {name or 'these labels'}", data.classes, selections[-1].corpus)
-    chosen = {selection.corpus.name: selection.corpus for selection in selections}
+            check_classes(f"A model trained on {name or 'these labels'}", data.classes, selection.corpus)
+        selections.append(selection)
+    return selections
+
+
+def _check_columns(config: Config, scored: dict[str, Corpus]) -> None:
     for column in config.columns:
-        if column.corpus not in chosen:
+        if column.corpus not in scored:
             raise UserError(
-                f"columns: '{column.corpus}' is not a test corpus. {suggestion(column.corpus, chosen)}"
+                f"columns: '{column.corpus}' is not a test corpus. {suggestion(column.corpus, scored)}"
             )
-        chosen[column.corpus].label_set(column.labels, "columns")
-    shifts = [_shift(spec, f"shift.{i}", corpora, chosen, mixes) for i, spec in enumerate(config.shift)]
+        scored[column.corpus].label_set(column.labels, "columns")  # Fails if there is no such label set.
+
+
+def _input_hashes(config: Config, corpora: _Corpora, mixes: dict[str, TrainingData]) -> dict[str, str]:
+    """A hash of each input, by which a resumed run notices that it has changed."""
     hashed = hashes((corpus for _, corpus in corpora.loaded.values()), config.by)
     if config.lexicons:
         lexicon = load_lexicon(*config.lexicons)
@@ -138,40 +182,42 @@ def make_plan(config: Config) -> Plan:
         hashed["lexicon"] = lexicon.fingerprint()
     for name, data in mixes.items():
         # Another first label set changes what a mix trains on, though no key of the mix does.
-        under = [count["labels"] for count in data.counts]
-        hashed[f"training rows or labels of {name or 'the run'}"] = digest([data.digest, under])
-    return Plan(
-        mixes, selections, tuple(tested.values()), shifts, hashed, load_metrics(config.metrics), warnings
-    )
+        label_sets = [count["labels"] for count in data.counts]
+        hashed[f"training rows or labels of {name or 'the run'}"] = digest([data.digest, label_sets])
+    return hashed
 
 
 def _shift(
-    spec: ShiftSpec, key: str, corpora: _Corpora, chosen: dict[str, Corpus], mixes: dict[str, TrainingData]
+    spec: ShiftSpec, key: str, corpora: _Corpora, scored: dict[str, Corpus], mixes: dict[str, TrainingData]
 ) -> dict[str, Any]:
-    """A shift applies to the mixes that train on its source under those labels, and not on its target."""
-    source, target = (corpora.get(side.corpus, key) for side in (spec.source, spec.target))
+    """A shift as the run's record holds it, with the mixes that it applies to.
+
+    Those are the mixes that train on its source under those labels, and not on its target.
+    """
+    source = corpora.get(spec.source.corpus, key)
+    target = corpora.get(spec.target.corpus, key)
     label_sets = {
         "source_labels": source.label_set(spec.source.labels, f"{key}.source.labels"),
         "labels": target.label_set(spec.target.labels, f"{key}.target.labels"),
         "aligned": target.label_set(spec.target.aligned, f"{key}.target.aligned"),
     }
     for corpus, labels in zip((source, target, target), label_sets.values(), strict=True):
-        if labels.name not in chosen[corpus.name].labels:
+        if labels.name not in scored[corpus.name].labels:
             raise UserError(f"{key} needs the label set {labels.name} of {corpus.name}. Add it to `labels`.")
     names = {role: labels.name for role, labels in label_sets.items()}
-    fitting = [
-        name
-        for name, data in mixes.items()
-        if any(
-            (count["corpus"], count["labels"]) == (source.name, names["source_labels"])
-            for count in data.counts
-        )
-        and (target is source or all(count["corpus"] != target.name for count in data.counts))
-        and all(fits(data.classes, labels) for labels in label_sets.values())
-    ]
-    if not fitting:
+
+    def applies_to(data: TrainingData) -> bool:
+        trained_on = [(count["corpus"], count["labels"]) for count in data.counts]
+        if (source.name, names["source_labels"]) not in trained_on:
+            return False
+        if target is not source and any(corpus_name == target.name for corpus_name, _ in trained_on):
+            return False
+        return all(fits(data.classes, labels) for labels in label_sets.values())
+
+    mix_names = [name for name, data in mixes.items() if applies_to(data)]
+    if not mix_names:
         raise UserError(
             f"{key}: no mix with these classes trains on {source.name} under "
             f"{names['source_labels']} without also training on {target.name}."
         )
-    return {"source": source.name, "target": target.name, **names, "mixes": fitting}
+    return {"source": source.name, "target": target.name, **names, "mixes": mix_names}

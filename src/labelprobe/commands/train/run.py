@@ -10,7 +10,9 @@ from labelprobe.terminal import say, show
 
 
 def run(settings: Config) -> Run:
-    settings = settings.as_grid() if settings.is_grid else settings
+    """Train and score one model or a grid of them. A dry run only says what would be trained."""
+    if settings.is_grid:
+        settings = settings.as_grid()
     plan = make_plan(settings)
     # Spelled out, the default test corpora can't be replaced unnoticed when the run is resumed.
     settings = settings.model_copy(update={"test": plan.test_refs})
@@ -19,7 +21,8 @@ def run(settings: Config) -> Run:
             f"{begun.out} was begun under an earlier default cleaning, and goes on under it. To train afresh "
             "under today's, choose another folder: out=DIR"
         )
-        settings, plan = begun, make_plan(begun)
+        settings = begun
+        plan = make_plan(settings)
     if not settings.dry_run:
         return run_grid(settings, plan) if settings.is_grid else run_single(settings, plan)
     if settings.is_grid:

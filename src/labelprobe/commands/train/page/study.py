@@ -1,4 +1,4 @@
-"""A grid: its train-by-test table, the same with a row per model, and the paired tests."""
+"""A grid's report: its train-by-test table, the same with a row per model, and the paired tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,12 +25,12 @@ from labelprobe.reporting.sections.about import name_of
 from labelprobe.reporting.sections.comparisons import COMMON_ROWS, common_count, uneven_blocks
 from labelprobe.reporting.sections.left_out import left_out, one_class_warning
 
-CELLS = (
+_CELLS_NOTE = (
     "Each cell's folder, under cells/ or baselines/, has its own "
     "report with slices, errors and the loss curve."
 )
-COMPARED = ("accuracy", "balanced_accuracy", "macro_f1")
-_SPREAD = f"Mean ± standard deviation over seeds; one fit has no spread. {COMMON_ROWS}"
+COMPARED_SCORES = ("accuracy", "balanced_accuracy", "macro_f1")
+_SPREAD_NOTE = f"Mean ± standard deviation over seeds; one fit has no spread. {COMMON_ROWS}"
 
 Heading = tuple[str, str, str]
 """A mix, a test corpus and a label set."""
@@ -39,87 +39,111 @@ Heading = tuple[str, str, str]
 def study_sections(
     results: Results, records: Records, tables: Mapping[str, SideBySide], headings: Sequence[Heading]
 ) -> list[Section]:
-    info, study = results.run.info, _Study(results, tables)
+    """A grid's sections. `headings` are the columns of its tables by model; if empty, all are shown."""
+    info = results.run.info
+    study = _Study(results, tables)
     failures = [
-        Prose(f"Cell {name} failed and is in no table: {cell['error']}", "warning")
-        for name, cell in info["cells"].items()
-        if cell.get("error")
+        Prose(f"Cell {name} failed and is in no table: {outcome['error']}", "warning")
+        for name, outcome in info["cells"].items()
+        if outcome.get("error")
     ]
-    first: list[Block] = [*failures, *(Prose(text, "warning") for text in info.get("warnings", ()))]
-    if study.tests:
-        first += [*study.matrix(), *uneven_blocks(tables), *one_class_warning(results.judged)]
-        first += [*study.by_model(headings), study.intervals()]
+    blocks: list[Block] = [*failures, *(Prose(text, "warning") for text in info.get("warnings", ()))]
+    if study.test_sets:
+        blocks += [*study.matrix(), *uneven_blocks(tables), *one_class_warning(results.judged)]
+        blocks += [*study.by_model(headings), study.intervals()]
     return [
-        Section("Train by test", [*first, Prose(CELLS)]),
-        Section("Paired tests", list(_tests(records, study.single_seeds()))),
+        Section("Train by test", [*blocks, Prose(_CELLS_NOTE)]),
+        Section("Paired tests", list(_paired_tests(records, study.single_seed_arms()))),
         Section("Rows", [data_table(info["mixes"]), *left_out(results, records)]),
     ]
 
 
 @dataclass(frozen=True)
 class _Study:
+    """The tables of a grid's mean scores. An arm is one model on one mix, over all its seeds."""
+
     results: Results
     tables: Mapping[str, SideBySide]
 
     @property
     def arms(self) -> dict[str, dict[str, Any]]:
-        return {about["arm"]: about for about in self.results.judges.values()}
+        return {judge["arm"]: judge for judge in self.results.judges.values()}
 
     @property
-    def tests(self) -> list[tuple[str, str]]:
-        found = ((name, each.labels) for name, table in self.tables.items() for each in table.columns)
-        return list(dict.fromkeys(found))
+    def test_sets(self) -> list[tuple[str, str]]:
+        """Each test corpus with each label set that it was scored under."""
+        pairs = [(corpus, column.labels) for corpus, table in self.tables.items() for column in table.columns]
+        return list(dict.fromkeys(pairs))
 
-    def single_seeds(self) -> set[str]:
+    def single_seed_arms(self) -> set[str]:
         """The arms that another seed would change, and that were trained with only one."""
-        columns = (each for table in self.tables.values() for each in table.columns)
-        return {each.name for each in columns if len(each.fits) == 1 and not self.arms[each.name]["baseline"]}
+        columns = [column for table in self.tables.values() for column in table.columns]
+        fitted_once = {column.name for column in columns if len(column.fits) == 1}
+        return {arm for arm in fitted_once if not self.arms[arm]["baseline"]}
 
     def mean(self, arm: str, corpus: str, labels: str, score: str) -> Cell:
+        """A cell with an arm's mean score over seeds, and its standard deviation."""
         table = self.tables.get(corpus)
-        if not table or not (column := table.find(arm, labels)):
+        if table is None:
+            return Cell(UNDEFINED)
+        column = table.find(arm, labels)
+        if column is None:
             return Cell(UNDEFINED)
         value = (table.shown(column, score) or {}).get("value")
         sd = column.records.value("common_sd" if table.uneven else "sd", of=score)
         return Cell(number(value), value, "" if sd is None else f"± {number(sd)}", value)
 
     def matrix(self) -> Iterator[Block]:
-        means = [[self.mean(arm, *test, "macro_f1") for test in self.tests] for arm in self.arms]
+        """The macro-F1 of each arm on each test set, as a table and as a heat map."""
+        means = [[self.mean(arm, *test, "macro_f1") for test in self.test_sets] for arm in self.arms]
         rows = [
-            [about["model_name"], about["mix"], *row]
-            for about, row in zip(self.arms.values(), means, strict=True)
+            [judge["model_name"], judge["mix"], *row]
+            for judge, row in zip(self.arms.values(), means, strict=True)
         ]
-        rows.append(["rows", "", *(common_count(self.tables[corpus]) for corpus, _ in self.tests)])
-        tested = [(f"{corpus} ({self.results.rows_of(corpus)})", labels) for corpus, labels in self.tests]
+        rows.append(["rows", "", *(common_count(self.tables[corpus]) for corpus, _ in self.test_sets)])
+        tested = [(f"{corpus} ({self.results.rows_of(corpus)})", labels) for corpus, labels in self.test_sets]
         title = "Macro-F1 by training mix, test corpus and label set"
-        yield Table(title, ["model", "trained on", *tested], rows, _SPREAD, headline=True)
-        values = [[each.value for each in row] for row in means]
-        names = ["\n".join(test) for test in self.tests]
+        yield Table(title, ["model", "trained on", *tested], rows, _SPREAD_NOTE, headline=True)
+        values = [[mean.value for mean in row] for row in means]
+        names = ["\n".join(test) for test in self.test_sets]
         yield heat_map("matrix", f"Macro-F1, mean over seeds. {COMMON_ROWS}", list(self.arms), names, values)
 
-    def by_model(self, headings: Sequence[Heading]) -> Iterator[Table]:
-        models = list(dict.fromkeys(about["model_name"] for about in self.arms.values()))
-        headings = headings or [(mix, *test) for mix in self.results.run.info["mixes"] for test in self.tests]
-        for title, scores in (
-            ("Accuracy and macro-F1", ("accuracy", "macro_f1")),
-            ("F1 (positive)", ("f1",)),
-        ):
-            columns = [(*heading, score) for heading in headings for score in scores]
-            header = [
-                (f"trained on {mix}", corpus, f"{labels} labels", name_of(score))
-                for mix, corpus, labels, score in columns
+    def by_model(self, headings: Sequence[Heading]) -> list[Table]:
+        """The tables with a row per model, and columns for each heading."""
+        if not headings:
+            headings = [(mix, *test) for mix in self.results.run.info["mixes"] for test in self.test_sets]
+        return [
+            self._model_table("Accuracy and macro-F1", ("accuracy", "macro_f1"), headings, folded=False),
+            self._model_table("F1 (positive)", ("f1",), headings, folded=True),
+        ]
+
+    def _model_table(
+        self, title: str, scores: Sequence[str], headings: Sequence[Heading], folded: bool
+    ) -> Table:
+        columns = [(*heading, score) for heading in headings for score in scores]
+        header = [
+            (f"trained on {mix}", corpus, f"{labels} labels", name_of(score))
+            for mix, corpus, labels, score in columns
+        ]
+        rows = []
+        for model in dict.fromkeys(judge["model_name"] for judge in self.arms.values()):
+            means = [
+                self.mean(f"{model}/{mix}", corpus, labels, score) for mix, corpus, labels, score in columns
             ]
-            rows = [
-                [model, *(self.mean(f"{model}/{mix}", *rest) for mix, *rest in columns)] for model in models
-            ]
-            rows.append(["rows", *(common_count(self.tables[corpus]) for _, corpus, _, _ in columns)])
-            yield Table(f"{title} by model", ["model", *header], rows, _SPREAD, folded=len(scores) == 1)
+            rows.append([model, *means])
+        rows.append(["rows", *(common_count(self.tables[corpus]) for _, corpus, _, _ in columns)])
+        return Table(f"{title} by model", ["model", *header], rows, _SPREAD_NOTE, folded=folded)
 
     def intervals(self) -> Table:
+        """The table of every arm's mean scores with their intervals."""
         rows = [
             [
-                *(column.name, corpus, column.labels, count(len(column.fits)), common_count(table)),
-                *(cell(table.shown(column, score)) for score in COMPARED),
+                column.name,
+                corpus,
+                column.labels,
+                count(len(column.fits)),
+                common_count(table),
+                *(cell(table.shown(column, score)) for score in COMPARED_SCORES),
             ]
             for corpus, table in self.tables.items()
             for column in table.scored
@@ -128,21 +152,25 @@ class _Study:
             "95% intervals from resampling groups of rows, widened by the spread between fits where there "
             f"are several. With one fit they hold for that model alone. {COMMON_ROWS}"
         )
-        header = ["model/mix", "corpus", "labels", "fits", "rows", *map(name_of, COMPARED)]
+        header = ["model/mix", "corpus", "labels", "fits", "rows", *map(name_of, COMPARED_SCORES)]
         return Table("Means with intervals", header, rows, note, folded=True)
 
 
-def _tests(records: Records, single_seeds: set[str]) -> Iterator[Block]:
+def _paired_tests(records: Records, single_seed_arms: set[str]) -> Iterator[Block]:
     yield Prose(
         "Each difference is the first minus the second, on the rows that both scored, with a 95% interval "
         "from a paired bootstrap over groups of rows, widened by the spread between seeds where there are "
         "several. Each p is Holm-corrected over all of this study's tests of its score."
     )
-    arms = {"corpus": "corpus", "labels": "labels", "judge": "first", "against": "second"}
-    between = list(zip(*(records.select("difference", of=score) for score in COMPARED), strict=True))
-    untested = [each for each in between if {each[0]["judge"], each[0]["against"]} & single_seeds]
-    tested = [each for each in between if not {each[0]["judge"], each[0]["against"]} & single_seeds]
-    yield _test_table("Between models and mixes", arms, tested)
+    arm_keys = {"corpus": "corpus", "labels": "labels", "judge": "first", "against": "second"}
+    tested = []
+    untested = []
+    for line in _lines(records, "difference"):
+        if line[0]["judge"] in single_seed_arms or line[0]["against"] in single_seed_arms:
+            untested.append(line)
+        else:
+            tested.append(line)
+    yield _test_table("Between models and mixes", arm_keys, tested)
     if untested:
         yield Prose(
             "One seed can't show that a model or a training mix is better, as another seed may reverse the "
@@ -152,11 +180,17 @@ def _tests(records: Records, single_seeds: set[str]) -> Iterator[Block]:
         note = (
             "The intervals hold for these very models, and not for others that are trained in the same way."
         )
-        yield _test_table("Between single fits", arms, untested, note, with_p=False)
-    label_sets = {"corpus": "corpus", "judge": "model/mix", "labels": "first", "against": "second"}
-    found = list(zip(*(records.select("label_difference", of=score) for score in COMPARED), strict=True))
-    note = "With one seed, a difference holds for that model alone." if single_seeds else ""
-    yield _test_table("The same predictions under two label sets", label_sets, found, note)
+        yield _test_table("Between single fits", arm_keys, untested, note, with_p=False)
+    label_keys = {"corpus": "corpus", "judge": "model/mix", "labels": "first", "against": "second"}
+    label_lines = _lines(records, "label_difference")
+    note = "With one seed, a difference holds for that model alone." if single_seed_arms else ""
+    yield _test_table("The same predictions under two label sets", label_keys, label_lines, note)
+
+
+def _lines(records: Records, name: str) -> list[tuple[Record, ...]]:
+    """The records of this name, as a line per comparison that has a record for each compared score."""
+    by_score = [records.select(name, of=score) for score in COMPARED_SCORES]
+    return list(zip(*by_score, strict=True))
 
 
 def _test_table(
@@ -166,20 +200,22 @@ def _test_table(
     note: str = "",
     with_p: bool = True,
 ) -> Table:
-    """`keys` has a heading for each key of the records that is shown. A line has a record per score."""
+    """A table of differences, with a row for each of `_lines`.
 
-    def figures(record: Record) -> list[Cell]:
-        gap = cell(record, signed=True)
-        return [gap, p_value(record["p_adjusted"])] if with_p else [gap]
-
-    rows = [
-        [
-            *(line[0][key] for key in keys),
-            count(line[0]["n"]),
-            *(part for each in line for part in figures(each)),
-        ]
-        for line in lines
-    ]
+    `keys` has a heading for each key of the records that is shown.
+    """
+    rows = []
+    for line in lines:
+        row = [*(line[0][key] for key in keys), count(line[0]["n"])]
+        for record in line:
+            row.append(cell(record, signed=True))
+            if with_p:
+                row.append(p_value(record["p_adjusted"]))
+        rows.append(row)
     parts = ("difference", "p") if with_p else ("difference",)
-    header = [*keys.values(), "rows", *((name_of(score), part) for score in COMPARED for part in parts)]
+    header = [
+        *keys.values(),
+        "rows",
+        *((name_of(score), part) for score in COMPARED_SCORES for part in parts),
+    ]
     return Table(title, header, rows, note, folded=len(rows) > 30)

@@ -6,7 +6,7 @@ from labelprobe.reporting.figures import loss_curve
 from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, count, number
 from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table
 
-_COUNTS = {
+_COUNT_HEADINGS = {
     "available": "available",
     "unlabelled": "not labelled",
     "repeat_held_out": "repeat a held-out row",
@@ -17,45 +17,51 @@ _COUNTS = {
 
 
 def data_table(mixes: dict[str, list[dict[str, Any]]]) -> Table:
-    rows = [
-        [
-            *([mix] if mix else []),
-            part["corpus"],
-            part["labels"] + " (model-labelled)" * part["model_labelled"],
-            *(count(part[key]) for key in _COUNTS),
-        ]
-        for mix, parts in mixes.items()
-        for part in parts
-    ]
-    return Table("Training rows", [*["mix"] * any(mixes), "corpus", "labels", *_COUNTS.values()], rows)
+    """What became of each training corpus's rows, by mix. A single run's one mix has no name or column."""
+    rows = []
+    for mix, parts in mixes.items():
+        for part in parts:
+            labels = f"{part['labels']} (model-labelled)" if part["model_labelled"] else part["labels"]
+            row = [part["corpus"], labels, *(count(part[key]) for key in _COUNT_HEADINGS)]
+            rows.append([mix, *row] if mix else row)
+    header = ["corpus", "labels", *_COUNT_HEADINGS.values()]
+    if any(mixes):
+        header = ["mix", *header]
+    return Table("Training rows", header, rows)
 
 
 def training_section(account: dict[str, Any]) -> Section:
+    """The section on one model's training rows, any lexicon and, unless it is a baseline, its epochs."""
     blocks: list[Block] = [data_table({"": account["data"]})]
     if "lexicon" in account:
         blocks += [coverage_note(account["lexicon"]), lexicon_table(account["lexicon"])]
     if "history" in account:
-        kept = (
-            f"Epoch {account['best_epoch']} had the best validation macro-F1 and was kept."
-            if account["best_epoch"]
-            else "With no validation rows, the last epoch was kept."
-        )
-        epochs = [
-            [
-                f"{entry['epoch']:.0f}",
-                *(Cell(number(entry[key]), entry[key]) for key in ("validation_loss", "validation_macro_f1")),
-            ]
-            for entry in account["history"]
-            if "validation_loss" in entry
-        ]
         blocks += [
-            Prose(
-                f"{account['trained_parameters']:,} parameters were trained for {account['epochs']} "
-                f"epoch(s) on {account['device']} in {account['precision']}, by {account['processes']} "
-                f"process(es). {kept} {account['truncated']:,} training texts were cut at "
-                f"{account['max_length']} tokens."
-            ),
+            _summary(account),
             loss_curve(account["history"], account["best_epoch"]),
-            Table("Validation", ["epoch", "loss", "macro-F1"], epochs),
+            _validation_table(account["history"]),
         ]
     return Section("Training", blocks)
+
+
+def _summary(account: dict[str, Any]) -> Prose:
+    if account["best_epoch"]:
+        kept = f"Epoch {account['best_epoch']} had the best validation macro-F1 and was kept."
+    else:
+        kept = "With no validation rows, the last epoch was kept."
+    return Prose(
+        f"{account['trained_parameters']:,} parameters were trained for {account['epochs']} "
+        f"epoch(s) on {account['device']} in {account['precision']}, by {account['processes']} "
+        f"process(es). {kept} {account['truncated']:,} training texts were cut at "
+        f"{account['max_length']} tokens."
+    )
+
+
+def _validation_table(history: list[dict[str, float]]) -> Table:
+    rows: list[list[str | Cell]] = []
+    for entry in history:
+        if "validation_loss" in entry:
+            loss = entry["validation_loss"]
+            macro_f1 = entry["validation_macro_f1"]
+            rows.append([f"{entry['epoch']:.0f}", Cell(number(loss), loss), Cell(number(macro_f1), macro_f1)])
+    return Table("Validation", ["epoch", "loss", "macro-F1"], rows)
