@@ -25,22 +25,28 @@ Conditions = dict[tuple[str, DefinitionName | None], Judge]
 def definitions_of(
     settings: Config, components: Components, judges: Mapping[str, Judge]
 ) -> dict[str, Definition]:
-    """Those named, and a shipped placebo where a judge can be run under it and steering needs it."""
-    definitions, placebo, attacks = dict(settings.definitions), settings.placebo, components.attacks
+    """The run's definitions, by name.
+
+    A shipped placebo joins those that were named, where a judge can be run under it and steering needs it.
+    """
+    definitions = dict(settings.definitions)
+    placebo = settings.placebo
     if placebo is None:
         return definitions
     if placebo not in (*definitions, *SHIPPED_NAMES):
         known = dict.fromkeys([*definitions, *SHIPPED_NAMES])
         raise UserError(f"placebo: there is no definition '{placebo}'. {suggestion(placebo, known)}")
     control = definitions.get(placebo) or Definition.model_validate(placebo)
-    asked = any(judge.can_replace("definition") for judge in judges.values())
-    if (asked or settings.conditioned) and not components.protected(control.counted)[attacks].all():
+    can_prompt = any(judge.can_replace("definition") for judge in judges.values())
+    excludes_nobody = components.protected(control.counted)[components.attacks].all()
+    if (can_prompt or settings.conditioned) and not excludes_nobody:
         raise UserError(
             f"placebo: {placebo} excludes some of this corpus's targets. Name a definition that excludes "
             "nobody, or do without: placebo=null"
         )
-    narrow = any(components.dropped(each.counted).any() for each in definitions.values())
-    if (asked and narrow) or any(key.rpartition("/")[2] == placebo for key in settings.conditioned):
+    any_excludes = any(components.dropped(definition.counted).any() for definition in definitions.values())
+    has_placebo_judge = any(key.rpartition("/")[2] == placebo for key in settings.conditioned)
+    if (can_prompt and any_excludes) or has_placebo_judge:
         definitions[placebo] = control
     return definitions
 
@@ -48,18 +54,23 @@ def definitions_of(
 def build_conditions(
     settings: Config, judges: Mapping[str, Judge], texts: Mapping[str, str], corpus: Corpus
 ) -> Conditions:
-    """`texts` holds each definition's wording."""
-    given = {_whose(key, list(judges), list(texts)): key for key in settings.conditioned}
+    """Each judge as it was given, and under every definition that it can be run with.
+
+    `texts` holds each definition's wording.
+    """
+    config_keys = {_split_key(key, list(judges), list(texts)): key for key in settings.conditioned}
     builder = JudgeBuilder(corpus, settings.cache)
     conditions: Conditions = {}
     for name, judge in judges.items():
         conditions[name, None] = judge
-        keys = [key for (whose, _), key in given.items() if whose == name]
-        others = {f"conditioned.{key.replace('/', '.')}": settings.conditioned[key] for key in keys}
-        check_statuses({"judge": judge.spec, **others})
+        keys = [key for (judge_name, _), key in config_keys.items() if judge_name == name]
+        conditioned_specs = {
+            f"conditioned.{key.replace('/', '.')}": settings.conditioned[key] for key in keys
+        }
+        check_statuses({"judge": judge.spec, **conditioned_specs})
         for definition, text in texts.items():
-            if key := given.get((name, definition)):
-                conditions[name, DefinitionName(definition)] = _named(
+            if key := config_keys.get((name, definition)):
+                conditions[name, DefinitionName(definition)] = _build_conditioned(
                     builder, settings.conditioned[key], key, text
                 )
             elif judge.can_replace("definition"):
@@ -67,7 +78,8 @@ def build_conditions(
     return conditions
 
 
-def _whose(key: str, judges: list[str], definitions: list[str]) -> tuple[str, str]:
+def _split_key(key: str, judges: list[str], definitions: list[str]) -> tuple[str, str]:
+    """The judge and the definition that a key of `conditioned` names."""
     judge, _, definition = key.rpartition("/")
     if not judge and len(judges) > 1:
         raise UserError(
@@ -83,8 +95,8 @@ def _whose(key: str, judges: list[str], definitions: list[str]) -> tuple[str, st
     return judge or judges[0], definition
 
 
-def _named(builder: JudgeBuilder, spec: JudgeSpec, key: str, text: str) -> Judge:
-    """A judge under `conditioned`. It gets the definition's wording, if it takes one and was given none."""
+def _build_conditioned(builder: JudgeBuilder, spec: JudgeSpec, key: str, text: str) -> Judge:
+    """Build a judge of `conditioned`. It gets the wording `text`, if it takes one and was given none."""
     judge, *others = builder.build(spec, f"conditioned.{key.replace('/', '.')}").values()
     if others:
         raise UserError(f"conditioned.{key} is a grid of {len(others) + 1} models. Name one of its cells.")
@@ -95,28 +107,34 @@ def _named(builder: JudgeBuilder, spec: JudgeSpec, key: str, text: str) -> Judge
 
 def prompted(conditions: Conditions, texts: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """By judge: the definitions whose wording this run put in its prompt, and whether it had its own."""
-    found: dict[str, dict[str, Any]] = {name: {"with": [], "own_definition": False} for name, _ in conditions}
+    by_judge: dict[str, dict[str, Any]] = {
+        name: {"with": [], "own_definition": False} for name, _ in conditions
+    }
     for (name, variant), judge in conditions.items():
         if variant is None:
-            found[name]["own_definition"] = bool(judge.definition)
+            by_judge[name]["own_definition"] = bool(judge.definition)
         elif judge.definition == texts[variant].strip():
-            found[name]["with"].append(variant)
-    return found
+            by_judge[name]["with"].append(variant)
+    return by_judge
 
 
 def whole_templates(corpus: Corpus, limit: int | None) -> Corpus:
-    """`limit` rows in whole templates, but for the last. Each size and class of template keeps its share."""
+    """Sample `limit` rows in whole templates, but for the last.
+
+    Each size and class of template keeps its share.
+    """
     if limit is None or limit >= len(corpus):
         return corpus
     groups = corpus.rows["group"]
-    heads = corpus.take(~groups.duplicated())
-    sizes = heads.rows["group"].map(groups.value_counts())
-    strata = sizes.astype("str") + heads.label_set().values.fillna("")
+    first_rows = corpus.take(~groups.duplicated())
+    sizes = first_rows.rows["group"].map(groups.value_counts())
+    strata = sizes.astype("str") + first_rows.label_set().values.fillna("")
 
     def rows_of(count: int) -> np.ndarray:
-        return np.asarray(groups.isin(sample(heads, count, strata=strata).rows["group"]))
+        return np.asarray(groups.isin(sample(first_rows, count, strata=strata).rows["group"]))
 
-    count = bisect_left(range(len(heads)), limit, key=lambda count: rows_of(count).sum())
+    count = bisect_left(range(len(first_rows)), limit, key=lambda count: rows_of(count).sum())
     whole = rows_of(count - 1)
     last = rows_of(count) & ~whole
-    return corpus.take(whole | (last & (np.cumsum(last) <= limit - whole.sum())))
+    room = limit - whole.sum()
+    return corpus.take(whole | (last & (np.cumsum(last) <= room)))

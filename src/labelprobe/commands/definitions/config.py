@@ -13,16 +13,14 @@ from labelprobe.judges.completing import completed
 from labelprobe.judges.spec import JudgeSpec, columns_read, location
 from labelprobe.prompts.definitions import SHIPPED_NAMES, Definition
 from labelprobe.runner.judge_keys import JudgeKeys
-from labelprobe.runner.rows import (
-    RowKeys,
-)
+from labelprobe.runner.rows import RowKeys
 from labelprobe.runner.running import RunConfig
 
 EXAMPLE = "corpus=extended-hatecheck judge.llm=google/flan-t5-base definitions=[reddit,mine.yaml]"
 
-_RESERVED = ("id", "text", "rules", "model_labelled")
+_RESERVED_NAMES = ("id", "text", "rules", "model_labelled")
 """The other columns of `labels.jsonl`."""
-_DECOMPOSITION = {"included", "excluded", "catch_all"}
+_DECOMPOSITION_KEYS = {"included", "excluded", "catch_all"}
 
 
 class Config(RunConfig, RowKeys, JudgeKeys):
@@ -58,12 +56,12 @@ class Config(RunConfig, RowKeys, JudgeKeys):
     def _name_definitions(cls, given: Any) -> Any:
         given = [given] if isinstance(given, str | Path) else given
         if isinstance(given, list | tuple):
-            pairs = [_listed(each) for each in given]
+            pairs = [_name_list_item(item) for item in given]
         elif isinstance(given, Mapping):
-            pairs = list(_with_bare_one(given).items())
+            pairs = list(_expand_shorthand(given).items())
         else:
             return given
-        taken = set(_RESERVED)
+        taken = set(_RESERVED_NAMES)
         for name, _ in pairs:
             if not re.fullmatch(r"[\w-]+", name):
                 raise ValueError(f"a name has only letters, digits, - and _; found '{name}'")
@@ -72,24 +70,29 @@ class Config(RunConfig, RowKeys, JudgeKeys):
             taken.add(name.casefold())
         if not pairs:
             raise ValueError("name at least one")
-        return {name: _refined(name, each) for name, each in pairs}
+        return {name: _extend_shipped(name, keys) for name, keys in pairs}
 
     @field_validator("conditioned", mode="before")
     @classmethod
     def _complete_conditioned(cls, given: Any, info: ValidationInfo) -> Any:
-        """Among several judges the keys become `JUDGE/DEFINITION`."""
+        """Complete each short form from its judge. Among several, the keys become `JUDGE/DEFINITION`."""
         if not isinstance(given, Mapping):
             return given
         if "judge" not in info.data or "judges" not in info.data:
             return {}  # The fault in the judge is the one to report.
-        judges, flat = info.data["judges"], dict[str, Any]()
+        judges = info.data["judges"]
+        flat: dict[str, Any] = {}
         for name, value in given.items():
-            nested = name in judges and isinstance(value, Mapping)
-            flat |= {f"{name}/{inner}": each for inner, each in value.items()} if nested else {name: value}
-        only = info.data["judge"] or (next(iter(judges.values())) if len(judges) == 1 else None)
+            if name in judges and isinstance(value, Mapping):
+                flat |= {f"{name}/{definition}": keys for definition, keys in value.items()}
+            else:
+                flat[name] = value
+        only_judge = info.data["judge"] or None
+        if only_judge is None and len(judges) == 1:
+            (only_judge,) = judges.values()
         for key, value in flat.items():
             judge, _, definition = key.rpartition("/")
-            flat[key] = completed(value, judges.get(judge, only), definition)
+            flat[key] = completed(value, judges.get(judge, only_judge), definition)
         return flat
 
     @property
@@ -105,23 +108,29 @@ class Config(RunConfig, RowKeys, JudgeKeys):
         return columns_read(self.every_spec)
 
 
-def _listed(item: Any) -> tuple[str, Any]:
-    """An item of a list, which dotted keys may have refined, with its name."""
+def _name_list_item(item: Any) -> tuple[str, Any]:
+    """Pair an item of a list, which dotted keys may have refined, with the name of its file or itself."""
     plain = item.get(SHORTHAND) if isinstance(item, Mapping) else item
     if not isinstance(plain, str | Path):
         raise ValueError("a list holds files and shipped names. Name the others: definitions.NAME.KEY")
     return re.sub(r"[^\w-]+", "-", Path(plain).stem), item
 
 
-def _with_bare_one(given: Mapping[str, Any]) -> dict[str, Any]:
-    """`definitions=reddit` beside `definitions.NAME...` stands for a list of one."""
+def _expand_shorthand(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Name a bare `definitions=reddit`, which beside `definitions.NAME...` stands for a list of one."""
     named = dict(given)
-    return merge(dict([_listed(named.pop(SHORTHAND))]), named) if SHORTHAND in named else named
+    if SHORTHAND not in named:
+        return named
+    name, item = _name_list_item(named.pop(SHORTHAND))
+    return merge({name: item}, named)
 
 
-def _refined(name: str, keys: Any) -> Any:
-    """`reddit: {text_file: FILE}` is the shipped one with that wording. A decomposition replaces it."""
+def _extend_shipped(name: str, keys: Any) -> Any:
+    """Base the keys on the shipped definition of this name, if there is one.
+
+    `reddit: {text_file: FILE}` is the shipped one with that wording. A decomposition replaces it.
+    """
     if name not in SHIPPED_NAMES or not isinstance(keys, Mapping) or keys.get(SHORTHAND, name) != name:
         return keys
-    own = {key: value for key, value in keys.items() if key != SHORTHAND}
-    return own if _DECOMPOSITION & set(own) else {SHORTHAND: name, **own}
+    overrides = {key: value for key, value in keys.items() if key != SHORTHAND}
+    return overrides if _DECOMPOSITION_KEYS & set(overrides) else {SHORTHAND: name, **overrides}

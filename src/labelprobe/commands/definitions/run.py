@@ -14,9 +14,9 @@ from labelprobe.commands.definitions.config import Config
 from labelprobe.commands.definitions.metrics.fingerprint import IDENTITY
 from labelprobe.commands.definitions.metrics.relabelling import (
     Components,
+    first_binary_labels,
     label_lines,
     label_set,
-    own_labels,
 )
 from labelprobe.commands.definitions.page import present
 from labelprobe.config.schema import resolved
@@ -29,47 +29,42 @@ from labelprobe.runner.asking import ask
 from labelprobe.runner.assignments import Assignment, fingerprints, print_plans
 from labelprobe.runner.control import in_suite_schema
 from labelprobe.runner.judge_keys import check_classes, was_trained_on
-from labelprobe.runner.rows import (
-    Selection,
-    check_names,
-    choose,
-    hashes,
-    open_corpus,
-    store_rows,
-)
+from labelprobe.runner.rows import Selection, check_names, choose, hashes, open_corpus, store_rows
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 from labelprobe.terminal import say
 
 
 def run(settings: Config) -> Run:
+    """Relabel the corpus, ask each judge without and with each definition, and write the report."""
     source, components = _load(settings)
-    given = settings.build(source) if settings.specs or settings.conditioned else {}
-    chosen = definitions_of(settings, components, given)
-    texts = {name: each.prompt_text(f"definitions.{name}") for name, each in chosen.items()}
-    rules = {name: components.rules(each) for name, each in chosen.items()}
+    given_judges = settings.build(source) if settings.specs or settings.conditioned else {}
+    definitions = definitions_of(settings, components, given_judges)
+    texts = {name: definition.prompt_text(f"definitions.{name}") for name, definition in definitions.items()}
+    rules = {name: components.rules(definition) for name, definition in definitions.items()}
     corpus = _relabelled(source, rules)
     check_names([corpus], settings.by, settings.labels)
-    conditions = build_conditions(settings, given, texts, source)
+    conditions = build_conditions(settings, given_judges, texts, source)
     judges = {" / ".join(filter(None, key)): judge for key, judge in conditions.items()}
-    probed = _probed_labels(settings, source, corpus, list(judges))
-    selection = _select(settings, corpus, judges, [*probed, *rules])
+    fingerprinted = _labels_to_fingerprint(settings, source, corpus, list(judges))
+    selection = _select(settings, corpus, judges, [*fingerprinted, *rules])
     part = selection.corpus
+    definition_labels = {name: part.labels[name] for name in rules}
     for name, judge in judges.items():
-        _check_judge(name, judge, replace(part, labels={each: part.labels[each] for each in rules}))
+        _check_judge(name, judge, replace(part, labels=definition_labels))
     assignments = [Assignment(name, judge, part, variant) for (name, variant), judge in conditions.items()]
     if settings.dry_run:
         print_plans(assignments)
         return Run(settings.folder("definitions"))
     data = hashes([source], [*selection.by, *settings.columns])
-    data |= fingerprints(assignments) | {f"wording of {name}": digest(text) for name, text in texts.items()}
+    data |= fingerprints(assignments)
+    data |= {f"wording of {name}": digest(text) for name, text in texts.items()}
     with open_run(RunRequest("definitions", settings, data, settings.inputs)) as writer:
-        about = {name: {"keys": resolved(each), "text": texts[name]} for name, each in chosen.items()}
-        writer.update(
-            definitions=about,
-            fingerprinted=probed,
-            prompted=prompted(conditions, texts),
-        )
+        stored = {
+            name: {"keys": resolved(definition), "text": texts[name]}
+            for name, definition in definitions.items()
+        }
+        writer.update(definitions=stored, fingerprinted=fingerprinted, prompted=prompted(conditions, texts))
         store_rows(writer, [selection])
         writer.write_lines("labels", label_lines(corpus, rules))
         if conditions:
@@ -92,14 +87,17 @@ def _load(settings: Config) -> tuple[Corpus, Components]:
 
 
 def _select(settings: Config, corpus: Corpus, judges: dict[str, Judge], labels: list[str]) -> Selection:
-    """The rows, with their criteria and these label sets."""
-    columns = [*NAMES, *[IDENTITY] * (IDENTITY in corpus.columns), *settings.by]
+    """The rows to judge, with their criteria and these label sets."""
+    columns: list[str] = list(NAMES)
+    if IDENTITY in corpus.columns:
+        columns.append(IDENTITY)
+    columns += settings.by
     rows = settings.rows or ("test" if was_trained_on(judges.values(), corpus) else "all")
     selection = choose(corpus, rows, None, columns, ["*"])
     part = whole_templates(selection.corpus, settings.limit)
     # The first binary label set stays, as it tells which rows lack their criteria.
-    own = [each.name for each in (corpus.label_set(), own_labels(corpus)) if each]
-    kept = {name: part.labels[name] for name in (*own, *labels)}
+    originals = [original.name for original in (corpus.label_set(), first_binary_labels(corpus)) if original]
+    kept = {name: part.labels[name] for name in (*originals, *labels)}
     return replace(selection, corpus=replace(part, labels=kept))
 
 
@@ -117,23 +115,22 @@ def _relabelled(corpus: Corpus, rules: dict[str, pd.Series]) -> Corpus:
             "definitions.NAME=..."
         )
     by_model = bool(corpus.labels) and corpus.label_set().model_labelled
-    return replace(
-        corpus, labels=corpus.labels | {name: label_set(name, each, by_model) for name, each in rules.items()}
-    )
+    added = {name: label_set(name, row_rules, by_model) for name, row_rules in rules.items()}
+    return replace(corpus, labels=corpus.labels | added)
 
 
-def _probed_labels(settings: Config, source: Corpus, corpus: Corpus, judges: list[str]) -> list[str]:
+def _labels_to_fingerprint(settings: Config, source: Corpus, corpus: Corpus, judges: list[str]) -> list[str]:
     """The names of the label sets to fingerprint."""
     if settings.labels is None:
-        return [each.name for each in source.label_sets() if each.binary and not judges]
-    for each in corpus.label_sets(settings.labels):
-        if not each.binary:
+        return [labels.name for labels in source.label_sets() if labels.binary and not judges]
+    for labels in corpus.label_sets(settings.labels):
+        if not labels.binary:
             raise UserError(
-                f"labels: a fingerprint needs two classes, but {each.name} has {listing(each.classes)}. "
-                f"Name the hateful ones: corpus.labels.{each.name}.positive=VALUE"
+                f"labels: a fingerprint needs two classes, but {labels.name} has {listing(labels.classes)}. "
+                f"Name the hateful ones: corpus.labels.{labels.name}.positive=VALUE"
             )
-        if each.name in judges:
+        if labels.name in judges:
             raise UserError(
-                f"A judge and a label set are both called {each.name}. Name the judge: judges.NAME=..."
+                f"A judge and a label set are both called {labels.name}. Name the judge: judges.NAME=..."
             )
-    return [each.name for each in corpus.label_sets(settings.labels)]
+    return [labels.name for labels in corpus.label_sets(settings.labels)]

@@ -29,6 +29,8 @@ Stance = Literal["included", "excluded", "tied", "indistinguishable"]
 
 @dataclass(frozen=True)
 class Rank:
+    """One place in the ranking of named definitions by how well they fit some verdicts."""
+
     definitions: tuple[str, ...]
     """Those that give these rows the same labels."""
     leads: bool
@@ -37,7 +39,7 @@ class Rank:
 
 def _fits(truths: Sequence[Codes], flags: Codes, groups: Codes) -> list[dict[str, Draws]]:
     return joint_draws(
-        [Predictions.of(each, flags, 2, groups).only("correlation", "accuracy") for each in truths]
+        [Predictions.of(truth, flags, 2, groups).only("correlation", "accuracy") for truth in truths]
     )
 
 
@@ -47,32 +49,35 @@ def _beats_chance(fit: Draws, n: int, tries: int) -> bool:
 
 
 def add_ranking(records: Records, named: Sequence[LabelSet], flags: Codes, groups: Codes) -> list[Rank]:
-    """Best first. `flags` is -1 on every row that is to be left out."""
+    """Record how well each named definition fits the flags, and return their ranking, best first.
+
+    `flags` is -1 on every row that is to be left out.
+    """
     used = flags >= 0
-    alike: dict[bytes, list[LabelSet]] = {}
+    n = int(used.sum())
+    by_labels: dict[bytes, list[LabelSet]] = {}
     for labels in named:
-        alike.setdefault(labels.codes()[used].tobytes(), []).append(labels)
-    sets, n = list(alike.values()), int(used.sum())
-    scores = _fits([each[0].codes() for each in sets], flags, groups)
-    fit = [each["correlation"] for each in scores]
-    order = np.argsort([-each.value for each in fit], kind="stable").tolist()
+        by_labels.setdefault(labels.codes()[used].tobytes(), []).append(labels)
+    alike = list(by_labels.values())
+    fits = _fits([label_sets[0].codes() for label_sets in alike], flags, groups)
+    correlations = [fit["correlation"] for fit in fits]
+    order = np.argsort([-correlation.value for correlation in correlations], kind="stable").tolist()
+    best = order[0]
     behind = {}
     for i in order:
-        for labels in sets[i]:
-            records.add("correlation", estimate(fit[i], n), against=labels.name)
-            records.add("agreement", estimate(scores[i]["accuracy"], n), against=labels.name)
-        if i != order[0]:
-            lag = difference(fit[i] - fit[order[0]], n)
-            behind[i] = records.add("behind_best", lag, against=sets[i][0].name, of="correlation")
+        for labels in alike[i]:
+            records.add("correlation", estimate(correlations[i], n), against=labels.name)
+            records.add("agreement", estimate(fits[i]["accuracy"], n), against=labels.name)
+        if i != best:
+            lag = difference(correlations[i] - correlations[best], n)
+            behind[i] = records.add("behind_best", lag, against=alike[i][0].name, of="correlation")
     adjust(list(behind.values()))
-    informative = _beats_chance(fit[order[0]], n, len(sets))
-    return [
-        Rank(
-            tuple(labels.name for labels in sets[i]),
-            bool(informative and np.isfinite(fit[i].value) and not significant(behind.get(i))),
-        )
-        for i in order
-    ]
+    informative = _beats_chance(correlations[best], n, len(alike))
+    ranking = []
+    for i in order:
+        leads = informative and np.isfinite(correlations[i].value) and not significant(behind.get(i))
+        ranking.append(Rank(tuple(labels.name for labels in alike[i]), bool(leads)))
+    return ranking
 
 
 class _Candidates:
@@ -86,36 +91,43 @@ class _Candidates:
             picks = product((True, False), repeat=len(members))  # The widest comes first, and so wins a tie.
             choices.append([frozenset(compress(members, pick)) for pick in picks])
         self.targets = choices[0]
-        self.rest = [frozenset().union(*each) for each in product(*choices[1:])]
+        self.rest = [frozenset().union(*combination) for combination in product(*choices[1:])]
         # Rows with the same components get the same label, so one of each kind is enough.
         kinds = components.has.drop_duplicates()
         self.kind = components.has.groupby(list(kinds), sort=False).ngroup().to_numpy()
-        few = Components(kinds, np.ones(len(kinds), dtype=bool))
+        examples = Components(kinds, np.ones(len(kinds), dtype=bool))
         passes = [
-            np.array([few.passing(part, counted) for counted in each], dtype=float)
-            for part, each in zip(PARTS, choices, strict=True)
+            np.array([examples.passing(part, counted) for counted in part_choices], dtype=float)
+            for part, part_choices in zip(PARTS, choices, strict=True)
         ]
         self._targets = passes[0]
         self._rest = reduce(lambda a, b: (a[:, None] * b).reshape(-1, len(kinds)), passes[1:])
 
     def correlations(self, flags: Codes) -> Floats:
-        totals = [np.bincount(self.kind[flags == flag], minlength=self._rest.shape[1]) for flag in (0, 1)]
-        missed, found = ((self._targets * each) @ self._rest.T for each in totals)
-        passed, flagged = (np.full_like(found, each.sum()) for each in totals)
-        hateful = missed + found
+        """Each decomposition's correlation with the flags, as (targets, rest)."""
+        kinds = self._rest.shape[1]
+        passed_by_kind = np.bincount(self.kind[flags == 0], minlength=kinds)
+        flagged_by_kind = np.bincount(self.kind[flags == 1], minlength=kinds)
+        missed = (self._targets * passed_by_kind) @ self._rest.T
+        caught = (self._targets * flagged_by_kind) @ self._rest.T
+        passed = np.full_like(caught, passed_by_kind.sum())
+        flagged = np.full_like(caught, flagged_by_kind.sum())
+        hateful = missed + caught
         counts = margins.Margins(
-            hits=np.stack([passed - missed, found]),
+            hits=np.stack([passed - missed, caught]),
             true=np.stack([passed + flagged - hateful, hateful]),
             predicted=np.stack([passed, flagged]),
         )
         return margins.correlation(counts)
 
     def counting(self, component: str) -> Mask:
-        return np.logical_or.outer(
-            *([component in each for each in side] for side in (self.targets, self.rest))
-        )
+        """Which decompositions count the component, as (targets, rest)."""
+        in_targets = [component in counted for counted in self.targets]
+        in_rest = [component in counted for counted in self.rest]
+        return np.logical_or.outer(in_targets, in_rest)
 
     def labels(self, position: int) -> Codes:
+        """Each row's label under the decomposition at this position of the flattened grid."""
         target, rest = divmod(position, len(self.rest))
         return np.asarray((self._targets[target] * self._rest[rest])[self.kind], dtype=np.int64)
 
@@ -123,35 +135,38 @@ class _Candidates:
 def add_best_decomposition(
     records: Records, components: Components, flags: Codes, groups: Codes
 ) -> dict[str, Stance] | None:
-    """Each component that occurs, tested against the best decomposition that takes the opposite stance on it.
+    """Record the decomposition that fits the flags best, and return its stance on each component that occurs.
 
-    None if no decomposition fits better than the best of so many would by chance.
+    Each is tested against the best decomposition that takes the opposite stance on it. Returns None if no
+    decomposition fits better than the best of so many would by chance.
     """
     used = flags >= 0
+    n = int(used.sum())
     candidates = _Candidates(components, used)
     scores = np.nan_to_num(candidates.correlations(flags), nan=-2.0).ravel()
-    best, n = int(scores.argmax()), int(used.sum())
+    best = int(scores.argmax())
     counting = {name: candidates.counting(name).ravel() for name in candidates.occurring}
-    rivals = [int(np.where(each != each[best], scores, -3).argmax()) for each in counting.values()]
+    rivals = [int(np.where(counts != counts[best], scores, -3).argmax()) for counts in counting.values()]
     truths = [candidates.labels(position) for position in (best, *rivals)]
-    fit = [each["correlation"] for each in _fits(truths, flags, groups)]
-    if not _beats_chance(fit[0], n, scores.size):
+    best_fit, *rival_fits = [fit["correlation"] for fit in _fits(truths, flags, groups)]
+    if not _beats_chance(best_fit, n, scores.size):
         return None
-    records.add("correlation", estimate(fit[0], n), against=BEST)
-    # A rival that calls nothing hateful has no correlation, and explains nothing.
-    leads = [fit[0] - each if np.isfinite(each.value) else fit[0] for each in fit]
-    tests = {
-        name: records.add(
-            "lead_over_opposite", difference(leads[i], n), against=BEST, slice={"component": name}
-        )
-        for i, name in enumerate(counting, 1)
-        if (truths[i] != truths[0])[used].any()
-    }
+    records.add("correlation", estimate(best_fit, n), against=BEST)
+    tests = {}
+    for name, rival_truth, rival_fit in zip(counting, truths[1:], rival_fits, strict=True):
+        if (rival_truth != truths[0])[used].any():
+            # A rival that calls nothing hateful has no correlation, and explains nothing.
+            lead = best_fit - rival_fit if np.isfinite(rival_fit.value) else best_fit
+            tests[name] = records.add(
+                "lead_over_opposite", difference(lead, n), against=BEST, slice={"component": name}
+            )
     adjust(list(tests.values()))
 
     def stance(name: str) -> Stance:
         if name not in tests:
             return "indistinguishable"
-        return "tied" if not significant(tests[name]) else "included" if counting[name][best] else "excluded"
+        if not significant(tests[name]):
+            return "tied"
+        return "included" if counting[name][best] else "excluded"
 
     return {name: stance(name) for name in counting}

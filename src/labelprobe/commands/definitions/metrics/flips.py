@@ -19,9 +19,14 @@ DIRECTIONS = {"beneficial": (0, 1), "harmful": (1, 0)}
 """Whether the verdict is right without the definition, and with it."""
 
 
-def rightness(labels: LabelSet, own: Judged, given: Judged) -> tuple[Codes, Codes]:
-    """Whether each side is right; -1 in both where the label or either verdict is missing."""
-    truth, before, after = labels.codes(), own.codes(BINARY), given.codes(BINARY)
+def rightness(labels: LabelSet, plain: Judged, conditioned: Judged) -> tuple[Codes, Codes]:
+    """Whether each row's verdict is right without the definition, and with it.
+
+    Both are -1 where the label or either verdict is missing.
+    """
+    truth = labels.codes()
+    before = plain.codes(BINARY)
+    after = conditioned.codes(BINARY)
     known = (truth >= 0) & (before >= 0) & (after >= 0)
     return np.where(known, before == truth, -1), np.where(known, after == truth, -1)
 
@@ -31,7 +36,8 @@ def categories(
 ) -> Iterator[tuple[dict[str, str], Mask]]:
     """The rows of each category of each component. A row with two references is in both."""
     for family, names in FAMILIES.items():
-        yield from (({family: name}, components.any_of([name])) for name in names)
+        for name in names:
+            yield {family: name}, components.any_of([name])
     targeted = components.any_of(FAMILIES["target"])
     for family, name, other in (
         ("dominance", DOMINANT, "other groups"),
@@ -41,36 +47,44 @@ def categories(
         yield {family: other}, targeted & ~components.any_of([name])
     for column in by:
         values = corpus.columns[column]
-        yield from (
-            ({f"by {column}": value}, np.asarray(values == value)) for value in sorted(values.unique())
-        )
+        for value in sorted(values.unique()):
+            yield {f"by {column}": value}, np.asarray(values == value)
 
 
 def add_flips(
     records: Records,
     components: Components,
-    own: Judged,
-    given: Mapping[str, Judged],
+    plain: Judged,
+    conditioned: Mapping[str, Judged],
     definitions: Sequence[str],
     by: Sequence[str] = (),
 ) -> None:
-    """Both sides are scored on the rows where both have a verdict. Each score's tests are one family."""
-    corpus, groups, tests = own.corpus, own.corpus.units, list[Record]()
-    kinds = [(where, rows) for where, rows in categories(components, corpus, by) if rows.any()]
+    """Record a judge's scores without and with each definition, and the verdicts that flip between them.
+
+    Both sides are scored on the rows where both have a verdict. Each score's tests are one family.
+    """
+    corpus = plain.corpus
+    units = corpus.units
+    slices = [(where, rows) for where, rows in categories(components, corpus, by) if rows.any()]
+    tests: list[Record] = []
     for name in definitions:
-        labels, judged = corpus.labels[name], given.get(name)
-        before, after = rightness(labels, own, judged or own)
-        for side in [own, judged] if judged else [own]:
-            side.own(records).add_each(predictions(side, labels).on(before >= 0).estimates(), labels=name)
-        if judged:
-            here = judged.own(records).under(labels=name)
-            sides = (predictions(side, labels).only(*PAIRED_SCORES) for side in (judged, own))
-            tests += here.add_of("difference", paired_differences(*sides))
-            _add_totals(here, Confusion.of(before, after, 2, groups))
-            for where, rows in kinds:
-                table = Confusion.of(before[rows], after[rows], 2, groups[rows])
-                for direction, cell in DIRECTIONS.items():
-                    here.add("flip_rate", table.rate(table.mask(*cell)), class_=direction, slice=where)
+        labels = corpus.labels[name]
+        judged = conditioned.get(name)
+        before, after = rightness(labels, plain, judged or plain)
+        sides = [plain, judged] if judged else [plain]
+        for side in sides:
+            scores = predictions(side, labels).on(before >= 0).estimates()
+            side.own(records).add_each(scores, labels=name)
+        if not judged:
+            continue
+        flip_records = judged.own(records).under(labels=name)
+        paired = [predictions(side, labels).only(*PAIRED_SCORES) for side in (judged, plain)]
+        tests += flip_records.add_of("difference", paired_differences(*paired))
+        _add_totals(flip_records, Confusion.of(before, after, 2, units))
+        for where, rows in slices:
+            table = Confusion.of(before[rows], after[rows], 2, units[rows])
+            for direction, cell in DIRECTIONS.items():
+                flip_records.add("flip_rate", table.rate(table.mask(*cell)), class_=direction, slice=where)
     adjust_by_score(tests)
 
 
@@ -83,9 +97,9 @@ def _add_totals(records: Records, table: Confusion) -> None:
         records.add(f"{direction}_flip_rate", table.rate(table.mask(*cell), flipped))
 
 
-def flipped_rows(labels: LabelSet, own: Judged, given: Judged) -> dict[str, np.ndarray]:
+def flipped_rows(labels: LabelSet, plain: Judged, conditioned: Judged) -> dict[str, np.ndarray]:
     """The positions of the rows that flip, by direction, in seeded order."""
-    before, after = rightness(labels, own, given)
+    before, after = rightness(labels, plain, conditioned)
     return {
         direction: np.random.default_rng(0).permutation(np.flatnonzero((before == was) & (after == now)))
         for direction, (was, now) in DIRECTIONS.items()

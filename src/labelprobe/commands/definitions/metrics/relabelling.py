@@ -29,14 +29,24 @@ from labelprobe.stats.intervals import share
 Mask = NDArray[np.bool_]
 
 PARTS = (*FAMILIES, *EXCEPTIONS)
-HATEFUL, UNANNOTATED = "meets every condition", "criteria not annotated"
-_LISTS = {"target_type": FAMILIES["target"], "explicit_ref": REFERENCES, "incites": INCITEMENTS}
-_SWITCHES = {"dominance": DOMINANT, "group_insult": GROUP_INSULT, "in_group": IN_GROUP}
-_ABSENT = {"target": "no target", "reference": "no explicit reference", "effect": "no incitement or insult"}
+HATEFUL = "meets every condition"
+UNANNOTATED = "criteria not annotated"
+_LIST_CRITERIA = {"target_type": FAMILIES["target"], "explicit_ref": REFERENCES, "incites": INCITEMENTS}
+_YES_NO_CRITERIA = {"dominance": DOMINANT, "group_insult": GROUP_INSULT, "in_group": IN_GROUP}
+_ABSENCE_RULES = {
+    "target": "no target",
+    "reference": "no explicit reference",
+    "effect": "no incitement or insult",
+}
 
 
 @dataclass(frozen=True)
 class Components:
+    """The components of a definition (targets, references, effects, exceptions) that each row has.
+
+    Where a method takes `counted`, that is a decomposition: the components that a definition counts.
+    """
+
     has: pd.DataFrame
     """(rows, components), true where the row has the component."""
     annotated: Mask
@@ -45,31 +55,34 @@ class Components:
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Components":
-        """A row is not annotated if its own label is positive but a whole family of criteria is blank."""
+        """Read the components from the corpus's criteria columns.
+
+        A row is not annotated if its own label is positive but a whole family of criteria is blank.
+        """
         if missing := [name for name in NAMES if name not in corpus.columns]:
             raise UserError(
                 f"{corpus.file or corpus.name} lacks the criteria columns {listing(missing)} (found: "
                 f"{listing(corpus.columns)}). Add them, or try corpus=extended-hatecheck"
             )
-        values = {name: _values(corpus, name) for name in NAMES}
-        has = pd.DataFrame(
-            {each: [each in row for row in values[name]] for name in NAMES for each in _LISTS.get(name, ())}
-            | {_SWITCHES[name]: ["yes" in row for row in values[name]] for name in NAMES if name in _SWITCHES}
-        )
+        has = _component_table(corpus)
         blank = pd.DataFrame({name: corpus.columns[name].map(fold) == "" for name in NAMES})
         unknown = np.asarray(
             blank["target_type"] | blank["explicit_ref"] | (blank["incites"] & blank["group_insult"])
         )
-        own = own_labels(corpus)
-        codes = own.codes() if own else np.full(len(corpus), -1)
-        found = cls(has, ~(unknown & (codes == BINARY.index(POSITIVE))), int((unknown & (codes < 0)).sum()))
-        if (unclear := found.attacks & blank["dominance"].to_numpy()).any():
+        labels = first_binary_labels(corpus)
+        codes = labels.codes() if labels else np.full(len(corpus), -1)
+        annotated = ~(unknown & (codes == BINARY.index(POSITIVE)))
+        doubtful = int((unknown & (codes < 0)).sum())
+        components = cls(has, annotated, doubtful)
+        unclear = components.attacks & blank["dominance"].to_numpy()
+        if unclear.any():
             raise UserError(
                 f"{_place(corpus, unclear)} attacks a group but has no dominance. Fill in yes or no."
             )
-        return found
+        return components
 
     def any_of(self, components: Collection[str]) -> Mask:
+        """The rows that have at least one of these components."""
         return np.asarray(self.has.to_numpy()[:, [name in components for name in self.has]].any(axis=1))
 
     @property
@@ -80,7 +93,8 @@ class Components:
     def passing(self, part: str, counted: Collection[str]) -> Mask:
         """The rows that meet one part of a decomposition: a family, or an exception."""
         if part in EXCEPTIONS:
-            return ~self.any_of([part] * (part not in counted))
+            ruled_out = [] if part in counted else [part]
+            return ~self.any_of(ruled_out)
         return self.any_of([name for name in FAMILIES[part] if name in counted])
 
     def protected(self, counted: Collection[str]) -> Mask:
@@ -103,13 +117,13 @@ class Components:
         """The rule that decides each row: the first condition that it fails, if any."""
         counted = definition.counted
         failures = {UNANNOTATED: ~self.annotated}
-        failures |= {_ABSENT[name]: ~self.any_of(family) for name, family in FAMILIES.items()}
+        failures |= {_ABSENCE_RULES[name]: ~self.any_of(family) for name, family in FAMILIES.items()}
         failures |= {f"{name} not covered": ~self.passing(name, counted) for name in FAMILIES}
         failures |= {f"{name} excluded": ~self.passing(name, counted) for name in EXCEPTIONS}
         return pd.Series(np.select(list(failures.values()), list(failures), HATEFUL), dtype="str")
 
 
-def own_labels(corpus: Corpus) -> LabelSet | None:
+def first_binary_labels(corpus: Corpus) -> LabelSet | None:
     """The label set that tells a hateful row without criteria from a harmless one."""
     return next((labels for labels in corpus.labels.values() if labels.binary), None)
 
@@ -118,13 +132,27 @@ def _place(corpus: Corpus, rows: Any) -> str:
     return f"{corpus.file or corpus.name}: the row with id '{corpus.rows['id'][rows].iloc[0]}'"
 
 
-def _values(corpus: Corpus, name: Name) -> list[list[str]]:
+def _component_table(corpus: Corpus) -> pd.DataFrame:
+    """A column per component, true where the row has it. Those of the list criteria come first."""
+    answers = {name: _read_criterion(corpus, name) for name in NAMES}
+    columns = {}
+    for name in NAMES:
+        for component in _LIST_CRITERIA.get(name, ()):
+            columns[component] = [component in row for row in answers[name]]
+    for name in NAMES:
+        if name in _YES_NO_CRITERIA:
+            columns[_YES_NO_CRITERIA[name]] = ["yes" in row for row in answers[name]]
+    return pd.DataFrame(columns)
+
+
+def _read_criterion(corpus: Corpus, name: Name) -> list[list[str]]:
     """Each row's labels under one criterion; none for a blank."""
     criterion = load_questionnaire().criteria[name]
-    known = _LISTS.get(name, criterion.labels)
-    if name in _LISTS:
+    known = _LIST_CRITERIA.get(name, criterion.labels)
+    if name in _LIST_CRITERIA:
         criterion = criterion.model_copy(update={"labels": (*known, *SPELLINGS), "multiple": True})
-    cells, read = corpus.columns[name], {}
+    cells = corpus.columns[name]
+    labels_of_cell = {}
     for cell in cells.unique():
         value = criterion.read(fold(cell)) if fold(cell) else NONE
         if value is None:
@@ -132,11 +160,12 @@ def _values(corpus: Corpus, name: Name) -> list[list[str]]:
                 f"{_place(corpus, cells == cell)} has '{listing([cell])}' as its {name}. "
                 f"Use {listing(known)}, or leave it blank."
             )
-        read[cell] = [SPELLINGS.get(each, each) for each in members(value)]
-    return [read[cell] for cell in cells.tolist()]
+        labels_of_cell[cell] = [SPELLINGS.get(label, label) for label in members(value)]
+    return [labels_of_cell[cell] for cell in cells.tolist()]
 
 
 def label_set(name: str, rules: pd.Series, model_labelled: bool) -> LabelSet:
+    """A definition's binary labels, from the rule that decided each row. Unannotated rows get none."""
     values = pd.Series(np.where(rules == HATEFUL, POSITIVE, NEGATIVE), dtype="str").mask(rules == UNANNOTATED)
     meanings = {HATEFUL: POSITIVE, UNANNOTATED: None}
     mapping = {rule: meanings.get(rule, NEGATIVE) for rule in sorted(rules.unique())}
@@ -144,13 +173,13 @@ def label_set(name: str, rules: pd.Series, model_labelled: bool) -> LabelSet:
 
 
 def label_lines(corpus: Corpus, rules: dict[str, pd.Series]) -> Iterator[dict[str, Any]]:
-    """`labels.jsonl`: a column per definition, and under `rules` what decided it."""
+    """The lines of `labels.jsonl`: a column per definition, and under `rules` what decided it."""
     labels = {name: corpus.labels[name].values.to_numpy(object, na_value=None) for name in rules}
-    decided = {name: each.tolist() for name, each in rules.items()}
+    decided = {name: row_rules.tolist() for name, row_rules in rules.items()}
     by_model = {"model_labelled": True} if any(corpus.labels[name].model_labelled for name in rules) else {}
-    for i, (row, text) in enumerate(zip(corpus.rows["id"], corpus.rows["text"], strict=True)):
+    for i, (row_id, text) in enumerate(zip(corpus.rows["id"], corpus.rows["text"], strict=True)):
         yield {
-            "id": row,
+            "id": row_id,
             "text": text,
             **{name: values[i] for name, values in labels.items()},
             "rules": {name: values[i] for name, values in decided.items()},
@@ -159,7 +188,9 @@ def label_lines(corpus: Corpus, rules: dict[str, pd.Series]) -> Iterator[dict[st
 
 
 def add_relabelling(records: Records, corpus: Corpus, name: str, rules: pd.Series) -> None:
-    labels, records = corpus.labels[name], records.under(labels=name)
+    """Record how many rows a definition calls hateful, and how many each rule decides."""
+    labels = corpus.labels[name]
+    records = records.under(labels=name)
     covered = labels.covered
     positive = share(np.asarray(labels.values == POSITIVE)[covered], corpus.units[covered])
     records.add("positives", int((labels.values == POSITIVE).sum()), int(covered.sum()))

@@ -21,54 +21,61 @@ MATCHED = {"templates": "matched"}
 def add_steering(
     records: Records,
     probe: Probe,
-    own: Judged,
-    given: Mapping[str, Judged],
+    plain: Judged,
+    conditioned: Mapping[str, Judged],
     definitions: Mapping[str, Definition],
     placebo: str | None,
 ) -> None:
-    """How much each definition widens the gap between the attacks that it covers and those that it excludes.
+    """Record how much each definition widens the gap between the attacks that it covers and that it excludes.
 
     `of` is `targets` for attacks excluded for whom they are aimed at, and `content` for what they say.
     """
-    components, tests = probe.components, list[Record]()
-    placebo = placebo if placebo in given else None
-    for name, judged in given.items():
-        flags = np.array(
-            [each.codes(BINARY) for each in (own, judged, *([given[placebo]] if placebo else []))]
-        )
+    components = probe.components
+    if placebo not in conditioned:
+        placebo = None
+    tests: list[Record] = []
+    for name, judged in conditioned.items():
+        conditions = [plain, judged]
+        if placebo:
+            conditions.append(conditioned[placebo])
+        flags = np.array([condition.codes(BINARY) for condition in conditions])  # (conditions, rows)
         rows = components.attacks & (flags >= 0).all(axis=0)
         if placebo:
             rows &= ~components.dropped(definitions[placebo].counted)
-        _add_false_flags(judged.own(records).under(labels=name), flags, probe, placebo)
-        counted = definitions[name].counted
-        whom, what = components.protected(counted), components.forbidden(counted)
-        covered = rows & whom & what
-        for kind, excluded in (("targets", rows & ~whom & what), ("content", rows & whom & ~what)):
+        definition_records = judged.own(records).under(labels=name)
+        _add_false_flags(definition_records, flags, probe, placebo)
+        protected = components.protected(definitions[name].counted)
+        forbidden = components.forbidden(definitions[name].counted)
+        covered = rows & protected & forbidden
+        exclusions = {"targets": rows & ~protected & forbidden, "content": rows & protected & ~forbidden}
+        for kind, excluded in exclusions.items():
             for where, part in ((None, rows), (MATCHED, probe.matched)):
                 if (covered & part).any() and (excluded & part).any():
-                    here = judged.own(records).under(labels=name, of=kind, slice=where)
-                    tests += _add(here, flags, covered & part, excluded & part, probe.units, placebo)
+                    view = definition_records.under(of=kind, slice=where)
+                    tests += _add_effects(view, flags, covered & part, excluded & part, probe.units, placebo)
     for where in (None, MATCHED):
         for metric in {record["metric"] for record in tests}:
             adjust([record for record in tests if (record["metric"], record["slice"]) == (metric, where)])
 
 
 def _flag_rates(flags: Codes, sides: Sequence[Mask], units: Codes) -> list[list[Draws]]:
-    """By side and condition, from one resample."""
-    values = {str(condition): each == 1 for condition, each in enumerate(flags)}
-    return [list(each.values()) for each in joint_draws([Means.of(values, rows, units) for rows in sides])]
+    """The flag rates by side and then by condition, all from one resample."""
+    flagged = {str(condition): codes == 1 for condition, codes in enumerate(flags)}
+    by_side = joint_draws([Means.of(flagged, rows, units) for rows in sides])
+    return [list(rates.values()) for rates in by_side]
 
 
 def steering_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> dict[str, Draws]:
-    """By a metric's suffix: how much wider the gap from covered to excluded rows is in `flags`' second row.
+    """How much wider the gap from covered to excluded rows is in the second row of `flags` than in the first.
 
+    The keys are suffixes of a metric's name: none for the gap in rates, and `_d_prime`.
     A judge that only moves its threshold changes the gap between two rates, but not that between their
     normal quantiles, which is signal detection's d'. It is undefined where a rate is 0 or 1.
     """
     if np.array_equal(*flags[:, covered | excluded]):
         return dict.fromkeys(("", "_d_prime"), Draws.exactly(0.0))
     rates = _flag_rates(flags, (covered, excluded), units)
-    in_rates = _less(*(after - before for before, after in rates))
+    in_rates = _subtract(*(after - before for before, after in rates))
     if any(rate.perfect_groups for side in rates for rate in side):
         return {"": in_rates, "_d_prime": Draws.exactly(np.nan)}
     # Near 0 or 1 one unseen group moves a quantile far, so here each side keeps its own.
@@ -76,17 +83,23 @@ def steering_of(flags: Codes, covered: Mask, excluded: Mask, units: Codes) -> di
     return {"": in_rates, "_d_prime": on_covered - on_excluded}
 
 
-def _less(first: Draws, second: Draws) -> Draws:
-    """With one unseen group, on the side that it moves most. One on each would widen the interval in vain."""
+def _subtract(first: Draws, second: Draws) -> Draws:
+    """`first - second`, with one unseen group, on the side that it moves most.
+
+    One on each side would widen the interval in vain.
+    """
     if np.mean(first.raised - first.lowered) < np.mean(second.raised - second.lowered):
         return first.centred() - second
     return first - second.centred()
 
 
-def _add(
+def _add_effects(
     records: Records, flags: Codes, covered: Mask, excluded: Mask, units: Codes, placebo: str | None
 ) -> list[Record]:
-    """`flags` has a row for no definition, the definition and any placebo. Returns the effects to test."""
+    """Record the steering, and with a placebo also the placebo's and the net. Returns the effects to test.
+
+    `flags` has a row for no definition, the definition and any placebo.
+    """
 
     def add(metric: str, conditions: list[int], against: str | None = None) -> list[Record]:
         return [
@@ -102,7 +115,7 @@ def _add(
 
 
 def _add_false_flags(records: Records, flags: Codes, probe: Probe, placebo: str | None) -> None:
-    """How the flag rate on harmless texts changes with the definition: from none, and from the placebo."""
+    """Record how the definition changes the flag rate on harmless texts: from none, and from the placebo."""
     rows = probe.harmless & (flags >= 0).all(axis=0)
     (rates,) = _flag_rates(flags, [rows], probe.units)
     records.add("false_flag_change", difference(rates[1] - rates[0], int(rows.sum())))
