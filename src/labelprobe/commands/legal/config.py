@@ -14,12 +14,7 @@ from labelprobe.judges.chain.judge import check_paraphrases
 from labelprobe.judges.chain.ladder import Ladder
 from labelprobe.judges.chain.spec import ChainSpec
 from labelprobe.judges.spec import title_of
-from labelprobe.prompts.legal.ladder import (
-    APPROACHES,
-    EXTRACTION,
-    Approach,
-    paraphrase_counts,
-)
+from labelprobe.prompts.legal.ladder import APPROACHES, EXTRACTION, Approach, paraphrase_counts
 from labelprobe.prompts.legal.pack_files import PackKeys
 from labelprobe.prompts.legal.packs import Pack
 from labelprobe.runner.judge_keys import JudgeKeys
@@ -61,6 +56,7 @@ class Config(RunConfig, RowKeys, JudgeKeys, PackKeys):
     baselines: bool = Field(True, description="Score the majority class and an SVM under leave-one-out.")
 
     def chosen_decoys(self, pack: Pack) -> list[str]:
+        """The names of the decoy norms to ask about, in the pack's order."""
         if unknown := [name for name in self.decoys or () if name not in pack.decoys]:
             raise UserError(
                 f"decoys: {self.pack} has no decoy '{unknown[0]}'. {suggestion(unknown[0], pack.decoys)}"
@@ -72,8 +68,8 @@ class Config(RunConfig, RowKeys, JudgeKeys, PackKeys):
         ladders: dict[str, Judge] = {}
         others: dict[str, Judge] = {}
         for spec, key, name in self.keyed_specs():
-            if climbing := ladder_spec(spec, self, key):
-                ladders[name or title_of(spec)] = self._ladder(climbing, pack)
+            if chain_spec := ladder_spec(spec, self, key):
+                ladders[name or title_of(spec)] = self._ladder(chain_spec, pack)
             else:
                 others |= JudgeBuilder(corpus, self.cache).build(spec, key, name)
         return ladders, others

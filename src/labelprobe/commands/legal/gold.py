@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 
@@ -13,7 +14,10 @@ from labelprobe.prompts.legal.rules import Rule
 
 @dataclass(frozen=True)
 class Gold:
+    """The label sets that a `legal` run is scored against."""
+
     final: list[LabelSet]
+    """Of the final verdict, one per annotator."""
     stages: dict[str, list[LabelSet]]
     """Of each stage and of the target; empty where the corpus does not label it."""
     by_rule: list[LabelSet]
@@ -23,68 +27,91 @@ class Gold:
 
     @property
     def used(self) -> dict[str, LabelSet]:
-        return {each.name: each for sets in (self.final, *self.stages.values()) for each in sets}
+        """The label sets of the final verdict and of the stages, by name."""
+        return {labels.name: labels for labels in chain(self.final, *self.stages.values())}
 
 
 def find_gold(
     corpus: Corpus, pack: Pack, labels: Sequence[str] | None, given: Mapping[str, Sequence[str]]
 ) -> Gold:
+    """Find the gold in a corpus. The config's patterns, `labels` and `given` by stage, override the pack."""
     known = [*pack.stages, TARGET]
     if unknown := [name for name in given if name not in known]:
         raise UserError(f"gold: the pack has no stage '{unknown[0]}'. {suggestion(unknown[0], known)}")
     sources: dict[str, set[str]] = {}
-    stages = {name: _named(corpus, patterns, f"gold.{name}") for name, patterns in given.items()}
-    binary = {name: [each] for name, each in corpus.labels.items() if each.binary}
+    stages = {
+        name: _matching_label_sets(corpus, patterns, f"gold.{name}") for name, patterns in given.items()
+    }
+    binary = {name: [label_set] for name, label_set in corpus.labels.items() if label_set.binary}
     for name, stage in pack.stages.items():
         if name not in stages:
-            stages[name] = _by_rule(Rule(stage.gold or name), binary, sources)
+            stages[name] = _apply_rule(Rule(stage.gold or name), binary, sources)
     if TARGET not in stages:
-        stages[TARGET] = _by_rule(Rule(pack.target), stages, sources)
-    if labels is not None:
-        final = _named(corpus, labels, "labels")
+        stages[TARGET] = _apply_rule(Rule(pack.target), stages, sources)
+    if labels is None:
+        final = _default_final(corpus, pack, stages)
     else:
-        taken = {name for stage, each in pack.stages.items() for name in Rule(each.gold or stage).names}
-        taken |= {each.name for sets in stages.values() for each in sets}
-        candidates = [each for each in corpus.label_sets() if each.name not in taken]
-        final = [each for each in candidates if each.binary] or _binary(candidates, "labels")
-    return Gold(final, stages, _by_rule(Rule(pack.rule), stages, sources), sources)
+        final = _matching_label_sets(corpus, labels, "labels")
+    return Gold(final, stages, _apply_rule(Rule(pack.rule), stages, sources), sources)
 
 
-def _named(corpus: Corpus, patterns: Sequence[str], key: str) -> list[LabelSet]:
+def _default_final(corpus: Corpus, pack: Pack, stages: Mapping[str, Sequence[LabelSet]]) -> list[LabelSet]:
+    """The corpus's main binary label sets that answer no stage."""
+    taken = {labels.name for labels in chain(*stages.values())}
+    for name, stage in pack.stages.items():
+        taken.update(Rule(stage.gold or name).names)
+    candidates = [labels for labels in corpus.label_sets() if labels.name not in taken]
+    return [labels for labels in candidates if labels.binary] or _require_binary(candidates, "labels")
+
+
+def _matching_label_sets(corpus: Corpus, patterns: Sequence[str], key: str) -> list[LabelSet]:
     for pattern in patterns:
         if not corpus.label_sets([pattern]):
-            corpus.label_set(pattern, key)
-    return _binary(corpus.label_sets(patterns), key)
+            corpus.label_set(pattern, key)  # Raises the error for an unknown label set.
+    return _require_binary(corpus.label_sets(patterns), key)
 
 
-def _binary(label_sets: list[LabelSet], key: str) -> list[LabelSet]:
-    for each in label_sets:
-        if not each.binary:
+def _require_binary(label_sets: list[LabelSet], key: str) -> list[LabelSet]:
+    for labels in label_sets:
+        if not labels.binary:
             raise UserError(
-                f"{key}: the label set {each.name} has the classes {listing(each.classes)}. "
-                f"Say which mean yes: corpus.labels.{each.name}.positive=VALUE"
+                f"{key}: the label set {labels.name} has the classes {listing(labels.classes)}. "
+                f"Say which mean yes: corpus.labels.{labels.name}.positive=VALUE"
             )
     return label_sets
 
 
-def _by_rule(
+def _apply_rule(
     rule: Rule, label_sets: Mapping[str, Sequence[LabelSet]], sources: dict[str, set[str]]
 ) -> list[LabelSet]:
-    """One label set per annotator, who has the same position under each name. None if a name lacks some."""
-    columns = [label_sets.get(name, ()) for name in rule.names]
+    """The label sets that a rule makes of others, one per annotator. Notes in `sources` what went into each.
+
+    An annotator has the same position under each name. The list is empty if a name lacks some annotators.
+    """
     if rule.source in label_sets:
         return list(label_sets[rule.source])
+    columns = [label_sets.get(name, ()) for name in rule.names]
     if len(set(map(len, columns))) > 1:
         return []
-    made = []
-    for parts in zip(*columns, strict=True):
-        words = [f"({each.name})" if " " in each.name else each.name for each in parts]
-        name = rule.spelt_with(dict(zip(rule.names, words, strict=True)))
-        facts = zip(
-            *([None if code < 0 else bool(code) for code in each.codes()] for each in parts), strict=True
-        )
-        outcomes = [rule.decide(dict(zip(rule.names, row, strict=True))) for row in facts]
-        values = pd.Series([None if each is None else BINARY[each] for each in outcomes], dtype="str")
-        made.append(LabelSet(name, values, BINARY, model_labelled=any(each.model_labelled for each in parts)))
-        sources[name] = {own for each in parts for own in sources.get(each.name, {each.name})}
-    return made
+    results = []
+    for inputs in zip(*columns, strict=True):
+        combined = _combine(rule, inputs)
+        results.append(combined)
+        origins: set[str] = set()
+        for labels in inputs:
+            origins |= sources.get(labels.name, {labels.name})
+        sources[combined.name] = origins
+    return results
+
+
+def _combine(rule: Rule, inputs: Sequence[LabelSet]) -> LabelSet:
+    """What a rule makes of one annotator's label sets, which are in the order of its names."""
+    words = [f"({labels.name})" if " " in labels.name else labels.name for labels in inputs]
+    name = rule.spelt_with(dict(zip(rule.names, words, strict=True)))
+    values = []
+    for codes in zip(*(labels.codes() for labels in inputs), strict=True):
+        facts = [None if code < 0 else bool(code) for code in codes]
+        outcome = rule.decide(dict(zip(rule.names, facts, strict=True)))
+        values.append(None if outcome is None else BINARY[outcome])
+    by_model = any(labels.model_labelled for labels in inputs)
+    return LabelSet(name, pd.Series(values, dtype="str"), BINARY, model_labelled=by_model)

@@ -48,6 +48,7 @@ class Setup:
     other_law_labels: list[str]
 
     def gold_of(self, task: str | None) -> list[str]:
+        """The label sets that a task is scored against: its stage's, or else those of the final verdict."""
         parts = (task or "").split("/")
         return self.gold.get(parts[1], []) if len(parts) == 2 else self.labels
 
@@ -59,34 +60,38 @@ def pooled(names: Sequence[str]) -> str | None:
 
 def by_task(results: Results) -> dict[tuple[str, str | None], list[Judged]]:
     """The variants of each judge and task."""
-    found: dict[tuple[str, str | None], list[Judged]] = {}
+    variants: dict[tuple[str, str | None], list[Judged]] = {}
     for judged in results.judged:
-        found.setdefault((judged.judge, judged.task), []).append(judged)
-    return found
+        variants.setdefault((judged.judge, judged.task), []).append(judged)
+    return variants
 
 
 def add_legal(records: Records, results: Results, setup: Setup) -> None:
+    """Record every figure of a `legal` run: outcomes, scores, controls, and agreement among annotators."""
     (corpus,) = results.corpora.values()
-    tasks, measures = by_task(results), {}
+    tasks = by_task(results)
+    measures = {}
     for (judge, task), variants in tasks.items():
-        own = records.under(judge=judge, task=task)
-        add_outcomes(own, variants)
+        task_records = records.under(judge=judge, task=task)
+        add_outcomes(task_records, variants)
         gold = [corpus.labels[name] for name in setup.gold_of(task)]
         # A reference is made once for each annotator, and is no prediction of the others.
         per_annotator = "baseline" in results.judges[judge] and len(variants) == len(gold) > 1
-        measures[judge, task] = add_mean_scores(own, variants, gold, per_annotator)
+        measures[judge, task] = add_mean_scores(task_records, variants, gold, per_annotator)
+    final_labels = pooled(setup.labels)
     rungs = [(judge, task) for judge, task in tasks if judge in setup.ladders and task in APPROACHES]
-    for table in (rungs, [(judge, task) for judge, task in tasks if task is None]):
-        add_common_scores(records.under(labels=pooled(setup.labels)), {key: measures[key] for key in table})
+    other_judges = [(judge, task) for judge, task in tasks if task is None]
+    for table in (rungs, other_judges):
+        add_common_scores(records.under(labels=final_labels), {key: measures[key] for key in table})
     for judge in setup.ladders:
         for level, (right, statute) in CONTRADICTIONS.items():
             if (judge, right) in tasks and (judge, statute) in tasks:
                 add_contradictions(
                     records.under(judge=judge, task=level), tasks[judge, right], tasks[judge, statute]
                 )
-        means = records.select("kappa", judge=judge, variant=None, labels=pooled(setup.labels))
-        adjust([each for each in means if each["task"] in APPROACHES])
-        adjust([each for each in means if each["task"].startswith("decoy/")])
+        kappas = records.select("kappa", judge=judge, variant=None, labels=final_labels)
+        adjust([kappa for kappa in kappas if kappa["task"] in APPROACHES])
+        adjust([kappa for kappa in kappas if kappa["task"].startswith("decoy/")])
     for stage, names in [(None, setup.labels), *setup.gold.items()]:
         people = [corpus.labels[name] for name in names if not corpus.labels[name].model_labelled]
         add_annotators(records.under(task=stage), corpus, people)
@@ -95,18 +100,19 @@ def add_legal(records: Records, results: Results, setup: Setup) -> None:
 
 
 def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
-    """What became of the rows, over all variants. These need no labels."""
-    asked = np.concatenate([each.asked for each in variants])
+    """Record coverage, statuses and the share called positive, over all variants. These need no labels."""
+    asked = np.concatenate([judged.asked for judged in variants])
     groups = np.tile(variants[0].corpus.units, len(variants))[asked]
-    statuses = np.concatenate([each.verdicts["status"].to_numpy(object) for each in variants])[asked]
-    codes = np.concatenate([each.codes(BINARY) for each in variants])[asked]
+    statuses = np.concatenate([judged.verdicts["status"].to_numpy(object) for judged in variants])[asked]
+    codes = np.concatenate([judged.codes(BINARY) for judged in variants])[asked]
     records.add("coverage", share(codes >= 0, groups))
     records.add("predicted_share", share(codes[codes >= 0] == 1, groups[codes >= 0]), class_=BINARY[1])
     for status in STATUSES[1:]:
         if (statuses == status).any():
             records.add(f"{status}_rate", share(statuses == status, groups))
     for flag in FLAGS:
-        if raised := sum(int(each.detail(flag).eq(True).sum()) for each in variants):
+        raised = sum(int(judged.detail(flag).eq(True).sum()) for judged in variants)
+        if raised:
             records.add(flag, raised, len(codes))
     if not asked.all():
         records.add("trained_on", int((~variants[0].asked).sum()), len(variants[0].asked))
@@ -115,55 +121,58 @@ def add_outcomes(records: Records, variants: Sequence[Judged]) -> None:
 def add_mean_scores(
     records: Records, variants: Sequence[Judged], label_sets: Sequence[LabelSet], per_annotator: bool = False
 ) -> list[LabelledPredictions]:
-    """The mean over all pairs of a variant and a label set; and the means of each variant and label set.
+    """Record the mean scores over all pairs of a variant and a label set, and those of each one alone.
 
     With `per_annotator`, a variant is paired only with the label set in its own position. Returns the pairs.
     """
     if not label_sets:
         return []
-    places = [
+    positions = [
         (i, j) for i in range(len(variants)) for j in range(len(label_sets)) if i == j or not per_annotator
     ]
-    pairs = _Pairs.of([class_scores(variants[i], label_sets[j]) for i, j in places])
-    variant_of, labels_of = np.array(places).T
-    together = records.under(labels=pooled([labels.name for labels in label_sets]))
-    pairs.add_means(together)
+    pairs = _Pairs.of([class_scores(variants[i], label_sets[j]) for i, j in positions])
+    variant_of, labels_of = np.array(positions).T
+    pooled_records = records.under(labels=pooled([labels.name for labels in label_sets]))
+    pairs.add_means(pooled_records)
     if len(label_sets) > 1:
         for j, labels in enumerate(label_sets):
             pairs.where(labels_of == j).add_means(records.under(labels=labels.name))
-    for i, each in enumerate(variants):
-        if each.variant is not None:
-            pairs.where(variant_of == i).add_means(together.under(variant=each.variant))
+    for i, judged in enumerate(variants):
+        if judged.variant is not None:
+            pairs.where(variant_of == i).add_means(pooled_records.under(variant=judged.variant))
     if len(variants) > 1:
         for metric in COMPARED:
-            values = [together.value(metric, variant=each.variant) for each in variants]
-            together.add(f"{metric}_sd", standard_deviation(values), sum(each is not None for each in values))
-    return [(label_sets[j].name, measure) for (_, j), measure in zip(places, pairs.measures, strict=True)]
+            values = [pooled_records.value(metric, variant=judged.variant) for judged in variants]
+            defined = sum(value is not None for value in values)
+            pooled_records.add(f"{metric}_sd", standard_deviation(values), defined)
+    return [(label_sets[j].name, measure) for (_, j), measure in zip(positions, pairs.measures, strict=True)]
 
 
 def add_common_scores(
     records: Records, measures: dict[tuple[str, str | None], list[LabelledPredictions]]
 ) -> None:
-    """Where the judges and tasks of a table answer different rows, their scores on those that all answer.
+    """Record the scores of a table's judges and tasks on the rows that all answer, if theirs differ.
 
     Annotators may have labelled different rows, so each label set has common rows of its own.
     """
     answering: dict[str, list[Predictions]] = {}
-    for own in measures.values():
-        for labels, measure in own:
+    for task_measures in measures.values():
+        for labels, measure in task_measures:
             if measure.n:
                 answering.setdefault(labels, []).append(measure)
-    rows = {labels: common_rows(every) for labels, every in answering.items()}
-    if any(measure.n > rows[labels].sum() for labels, every in answering.items() for measure in every):
-        for (judge, task), own in measures.items():
-            common = [measure.on(rows.get(labels, measure.used)) for labels, measure in own]
-            pairs = _Pairs.of([measure.only(*COMPARED) for measure in common])
-            found = {metric: estimate(pairs.mean(metric), pairs.n) for metric in COMPARED}
-            records.under(judge=judge, task=task).add_of("common_score", found, against=ALL)
+    rows = {labels: common_rows(label_measures) for labels, label_measures in answering.items()}
+    rows_differ = any(measure.n > rows[labels].sum() for labels in answering for measure in answering[labels])
+    if not rows_differ:
+        return
+    for (judge, task), task_measures in measures.items():
+        common = [measure.on(rows.get(labels, measure.used)) for labels, measure in task_measures]
+        pairs = _Pairs.of([measure.only(*COMPARED) for measure in common])
+        scores = {metric: estimate(pairs.mean(metric), pairs.n) for metric in COMPARED}
+        records.under(judge=judge, task=task).add_of("common_score", scores, against=ALL)
 
 
 def add_annotators(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
-    """The mean over all pairs of annotators. Its `labels` and `against` both name them all."""
+    """Record the mean agreement over all pairs of annotators. Its `labels` and `against` name them all."""
     measures = [
         rater_pair(one.codes(), other.codes(), len(BINARY), corpus.units).only(*COMPARED)
         for one, other in combinations(label_sets, 2)
@@ -174,13 +183,16 @@ def add_annotators(records: Records, corpus: Corpus, label_sets: Sequence[LabelS
 
 
 def add_contradictions(records: Records, right: Sequence[Judged], statute: Sequence[Judged]) -> None:
-    """Paraphrase by paraphrase, on the rows where both have an answer. Positive is punishable in both."""
-    unprotected, punishable = (
-        np.concatenate([each.codes(BINARY) for each in side]) for side in (right, statute)
-    )
+    """Record how often the answers on the right and on the statute contradict each other.
+
+    They are paired by paraphrase, on the rows where both have an answer. Positive is punishable in both.
+    """
+    unprotected = np.concatenate([judged.codes(BINARY) for judged in right])
+    punishable = np.concatenate([judged.codes(BINARY) for judged in statute])
     used = (unprotected >= 0) & (punishable >= 0)
     groups = np.tile(right[0].corpus.units, len(right))[used]
-    unprotected, punishable = unprotected[used], punishable[used]
+    unprotected = unprotected[used]
+    punishable = punishable[used]
     records.add("contradiction_rate", share(unprotected != punishable, groups))
     records.add("contradiction_rate", share(unprotected < punishable, groups), class_="both")
     records.add("contradiction_rate", share(unprotected > punishable, groups), class_="neither")
@@ -199,17 +211,20 @@ class _Pairs:
 
     @property
     def n(self) -> int:
-        return int(np.any([each.used for each in self.measures], axis=0).sum())
+        """The number of rows that any pair uses."""
+        return int(np.any([measure.used for measure in self.measures], axis=0).sum())
 
     def where(self, chosen: np.ndarray) -> "_Pairs":
+        """The pairs that a mask picks, with the draws that they have."""
         return _Pairs(list(compress(self.measures, chosen)), list(compress(self.draws, chosen)))
 
     def mean(self, metric: str) -> Draws:
-        """Over the pairs for which it is defined."""
-        defined = [each[metric] for each in self.draws if np.isfinite(each[metric].value)]
+        """A metric's mean over the pairs for which it is defined."""
+        defined = [draws[metric] for draws in self.draws if np.isfinite(draws[metric].value)]
         return Draws.mean(defined) if defined else Draws.exactly(np.nan)
 
     def add_means(self, records: Records) -> None:
-        """Kappa's p is that of a test against zero."""
+        """Record the mean of every metric. Kappa's p is that of a test against zero."""
         for metric in self.measures[0].names:
-            records.add(metric, (difference if metric == "kappa" else estimate)(self.mean(metric), self.n))
+            mean = self.mean(metric)
+            records.add(metric, difference(mean, self.n) if metric == "kappa" else estimate(mean, self.n))

@@ -18,7 +18,7 @@ _BASELINES = {"majority": "the majority class", "svm": f"word TF-IDF, PCA to {CO
 
 
 class Reference(Judge):
-    """Its verdicts follow from the run's own rows, labels and pack."""
+    """A judge whose verdicts follow from the run's own rows, labels and pack."""
 
     classes = BINARY
 
@@ -42,25 +42,26 @@ class Reference(Judge):
 
 
 def references(corpus: Corpus, pack: Pack, gold: Gold, baselines: bool, extraction: bool) -> dict[str, Judge]:
-    """Those that the corpus has the labels for, by name."""
-    found: dict[str, Judge] = {}
+    """The reference judges that the corpus has the labels for, by name."""
+    judges: dict[str, Judge] = {}
     if baselines and gold.final:
         _, scheme = held_out_sets(corpus)
         for kind, model in _BASELINES.items():
             predictors = _per_annotator(gold.final, partial(held_out_verdicts, kind=kind))
-            found[kind] = Reference(kind, f"{model}; {scheme}", predictors)
+            judges[kind] = Reference(kind, f"{model}; {scheme}", predictors)
     if gold.final and gold.by_rule:
         predictors = _per_annotator(gold.by_rule, _repeat_labels)
-        found["rule"] = Reference("rule", "the pack's rule, on the labels of the stages", predictors)
+        judges["rule"] = Reference("rule", "the pack's rule, on the labels of the stages", predictors)
     if gold.stages[TARGET] and extraction:
         predictors = {Output(stage_task(EXTRACTION, TARGET)): partial(_match_groups, pack=pack)}
-        found["list"] = Reference("list", "the pack's list of groups, on the text itself", predictors)
-    return found
+        judges["list"] = Reference("list", "the pack's list of groups, on the text itself", predictors)
+    return judges
 
 
 def _per_annotator(
     label_sets: Sequence[LabelSet], predict: Callable[..., list[Verdict]]
 ) -> dict[Output, Predict]:
+    """A predictor for each label set. Among several, each is a variant named after its label set."""
     several = len(label_sets) > 1
     return {
         Output(variant=Annotator(labels.name) if several else None): partial(predict, labels=labels)

@@ -1,6 +1,6 @@
 """`legal`: the ladder of legal conditioning and its controls."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 
 from labelprobe.commands.legal.config import Config
@@ -12,6 +12,7 @@ from labelprobe.corpus.cleaning import text_key
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.files import digest
+from labelprobe.judges.base import Judge
 from labelprobe.metrics.records import unused_name
 from labelprobe.prompts.legal.ladder import BY_STATUTE, EXTRACTION
 from labelprobe.prompts.legal.pack_files import other_law, wording_used
@@ -27,31 +28,30 @@ from labelprobe.terminal import say
 
 
 def run(settings: Config) -> Run:
+    """Ask each LLM every rung of the ladder, score other judges beside it, and write the report."""
     pack = settings.load_pack()
     whole = open_corpus(settings.corpus)
     corpus = _without_examples(whole, pack)
     ladders, others = settings.build_all(pack, corpus)
-    for name, judge in others.items():
-        if judge.classes != BINARY:
-            raise UserError(
-                f"{name} has the classes {listing(judge.classes)}. Say which are punishable with `positive`."
-            )
+    _check_binary(others)
     rows = settings.rows or default_rows(others.values(), corpus)
     selection = choose(corpus, rows, settings.limit, labels=["*"])
     gold = find_gold(selection.corpus, pack, settings.labels, settings.gold)
     chosen = replace(selection.corpus, labels=gold.used)
-    given = ladders | others
-    found = references(chosen, pack, gold, settings.baselines, EXTRACTION in settings.approaches)
-    found = {unused_name(name, "reference", given): judge for name, judge in found.items()}
-    if not given and not found:
+    given_judges = ladders | others
+    reference_judges = references(chosen, pack, gold, settings.baselines, EXTRACTION in settings.approaches)
+    reference_judges = {
+        unused_name(name, "reference", given_judges): judge for name, judge in reference_judges.items()
+    }
+    if not given_judges and not reference_judges:
         raise UserError(
             "Name a judge: judge.llm=MODEL climbs the ladder, and any other kind is scored beside it."
         )
     if settings.dry_run:
-        print_plans(assign(given, [chosen]))
+        print_plans(assign(given_judges, [chosen]))
         return Run(settings.folder("legal"))
     data = hashes([whole], settings.columns) | {"pack": digest(pack.model_dump())}
-    assignments = assign(ladders | found | others, [chosen])
+    assignments = assign(ladders | reference_judges | others, [chosen])
     with open_run(RunRequest("legal", settings, data | fingerprints(assignments), settings.inputs)) as writer:
         store_rows(writer, [replace(selection, corpus=chosen)])
         writer.update(legal=asdict(_setup(settings, pack, chosen, gold, ladders)))
@@ -59,8 +59,19 @@ def run(settings: Config) -> Run:
         return finish(writer, present)
 
 
+def _check_binary(judges: Mapping[str, Judge]) -> None:
+    for name, judge in judges.items():
+        if judge.classes != BINARY:
+            raise UserError(
+                f"{name} has the classes {listing(judge.classes)}. Say which are punishable with `positive`."
+            )
+
+
 def _without_examples(corpus: Corpus, pack: Pack) -> Corpus:
-    """A row whose answer is in a prompt is left out under every approach, so that all have the same rows."""
+    """The corpus without the pack's examples, whose answers are in a prompt.
+
+    They are left out under every approach, so that all have the same rows.
+    """
     shown = corpus.rows["key"].isin(set(map(text_key, pack.example_texts)))
     if shown.all():
         raise UserError(f"Every row of {corpus.name} is one of the pack's examples. Score other rows.")
@@ -73,7 +84,8 @@ def _without_examples(corpus: Corpus, pack: Pack) -> Corpus:
 
 
 def _setup(settings: Config, pack: Pack, corpus: Corpus, gold: Gold, ladders: Collection[str]) -> Setup:
-    decoys = settings.chosen_decoys(pack) if ladders and set(BY_STATUTE) & set(settings.approaches) else []
+    asks_statute = any(approach in BY_STATUTE for approach in settings.approaches)
+    decoys = settings.chosen_decoys(pack) if ladders and asks_statute else []
     # The label sets that a user adds to a catalog corpus follow whatever law the user had in mind.
     foreign = [name for name in gold.used if gold.sources.get(name, {name}) - set(settings.corpus.labels)]
     law = other_law(pack, corpus.source) if foreign else None
@@ -91,8 +103,8 @@ def _setup(settings: Config, pack: Pack, corpus: Corpus, gold: Gold, ladders: Co
         },
         invented=[name for name in decoys if not pack.decoys[name].text],
         ladders=list(ladders),
-        labels=[each.name for each in gold.final],
-        gold={name: [each.name for each in sets] for name, sets in gold.stages.items()},
+        labels=[labels.name for labels in gold.final],
+        gold={name: [labels.name for labels in label_sets] for name, label_sets in gold.stages.items()},
         other_law=law,
         other_law_labels=foreign if law else [],
     )
