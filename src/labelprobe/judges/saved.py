@@ -21,40 +21,47 @@ from labelprobe.judges.spec import SavedSpec, SavedVariant
 from labelprobe.metrics.verdicts import STATUSES, Verdict
 from labelprobe.store.run import Run
 
-_DETAILS: dict[str, Callable[[str], Any]] = {
+_DETAIL_READERS: dict[str, Callable[[str], Any]] = {
     "answer": str,
     "rationale": str,
     "confidence": as_number,
     "attempts": as_number,
-    "truncated": "true".__eq__,
+    "truncated": lambda cell: cell == "true",
 }
 """What a run's verdicts keep when they are used again."""
 
 
 class TableJudge(OneTaskJudge):
-    """Its verdicts stand in a table, which is joined to each corpus."""
+    """A judge whose verdicts stand in a table, which is joined to each corpus."""
 
     spec: SavedSpec
 
     def __init__(self, spec: SavedSpec, key: str, table: Table) -> None:
-        self.spec, self.key, self.table = spec, key, table
+        self.spec = spec
+        self.key = key
+        self.table = table
         self._key_of_row: dict[int, str] = {}
 
     def match(self, corpus: Corpus) -> Join:
-        """Refuses a row of the table that this judge has matched to another text before."""
+        """Join the table's rows to a corpus's.
+
+        Refuses a row of the table that this judge has matched to another text before.
+        """
         cells = self.table.cells
         # A run's verdicts cover several corpora, whose ids may collide.
-        own = cells["corpus"] == corpus.name if "corpus" in cells else pd.Series(False, index=cells.index)
-        own = own if own.any() else ~own
-        found = join(corpus, Table(self.table.name, cells[own]), self.spec, self.key)
-        positions = np.where(found.positions < 0, -1, np.flatnonzero(own)[found.positions])
+        if "corpus" in cells and (cells["corpus"] == corpus.name).any():
+            candidates = cells["corpus"] == corpus.name
+        else:
+            candidates = pd.Series(True, index=cells.index)
+        joined = join(corpus, Table(self.table.name, cells[candidates]), self.spec, self.key)
+        positions = np.where(joined.positions < 0, -1, np.flatnonzero(candidates)[joined.positions])
         for row, key in zip(positions.tolist(), corpus.rows["key"], strict=True):
             if row >= 0 and self._key_of_row.setdefault(row, key) != key:
                 raise UserError(
                     f"The ids of {self.table.name} fit two corpora with different texts. Add a column "
                     "'corpus' with each row's corpus, or join by a column 'text'."
                 )
-        return Join(positions, found.unmatched)
+        return Join(positions, joined.unmatched)
 
     def check_corpus(self, corpus: Corpus) -> None:
         self.match(corpus)
@@ -77,21 +84,26 @@ class TableJudge(OneTaskJudge):
 def is_own_file(table: Table, corpus: Corpus) -> bool:
     """Whether the corpus was read from the same file, however its path was spelt."""
     files = corpus.file.split(" + ") if corpus.file else []
-    return table.name == corpus.file or Path(table.name).resolve() in [Path(each).resolve() for each in files]
+    return table.name == corpus.file or Path(table.name).resolve() in [Path(file).resolve() for file in files]
 
 
 def prediction_columns(table: Table) -> list[str]:
-    """Beside one of these, a column with the default name probably holds gold."""
+    """The columns whose names suggest predictions.
+
+    Beside one of these, a column with the default name probably holds gold.
+    """
     return [name for name in table.cells if name.startswith(("pred", "guess"))]
 
 
 def has_statuses(table: Table) -> bool:
+    """Whether the table has a column `status` that holds nothing but the statuses of verdicts."""
     return "status" in table and bool(table.cells["status"].isin(STATUSES).all())
 
 
 def add_texts(table: Table, run: Run) -> pd.DataFrame:
     """Give a run's verdicts their texts, to catch a join to another corpus's ids. Returns their rows."""
-    rows = run.rows.set_index(["corpus", "id"]).loc[pd.MultiIndex.from_frame(table.cells[["corpus", "id"]])]
+    ids = pd.MultiIndex.from_frame(table.cells[["corpus", "id"]])
+    rows = run.rows.set_index(["corpus", "id"]).loc[ids]
     table.cells["text"] = rows["text"].array
     return rows
 
@@ -100,12 +112,14 @@ def check_statuses(specs: Mapping[str, Schema | None]) -> None:
     """Refuse two sets of predictions that would share a column `status`. `specs` are by config key."""
     columns: dict[tuple[Any, ...], str] = {}
     for key, spec in specs.items():
-        if not isinstance(spec, SavedSpec) or not (path := Path(spec.saved).expanduser()).is_file():
+        if not isinstance(spec, SavedSpec):
             continue
-        if (
-            columns.setdefault((path.resolve(), spec.sheet, *sorted(spec.where.items())), spec.column)
-            == spec.column
-        ):
+        path = Path(spec.saved).expanduser()
+        if not path.is_file():
+            continue
+        source = (path.resolve(), spec.sheet, *sorted(spec.where.items()))
+        first_column = columns.setdefault(source, spec.column)
+        if spec.column == first_column:
             continue
         try:
             table = read_table(path, {"status": key}, spec, key)
@@ -129,39 +143,40 @@ def other_predictions(spec: SavedSpec, saved: SavedVariant, key: str) -> SavedSp
 
 
 class SavedJudge(TableJudge):
-    """A row with no prediction in the file is `undecided`."""
+    """Predictions from a file or an earlier run. A row that has none there is `undecided`."""
 
     replaceable = frozenset({"saved"})
 
     def __init__(self, spec: SavedSpec, key: str) -> None:
         path = Path(spec.saved).expanduser()
-        table = (
-            self._read_run(Run(path).finished(), spec, key) if path.is_dir() else _read_file(path, spec, key)
-        )
+        if path.is_dir():
+            table = self._read_run(Run(path).finished(), spec, key)
+        else:
+            table = _read_file(path, spec, key)
         super().__init__(spec, key, table)
         labels = make_labels("saved", self.table.column(spec.column, f"{key}.column"), spec, key)
-        self.classes, self.mapping = labels.classes, labels.describe_mapping()
+        self.classes = labels.classes
+        self.mapping = labels.describe_mapping()
         self.columns = {"label": labels.values, **self._scores()}
         self.gives_probabilities = len(self.columns) > 1
         if has_statuses(self.table):
             self.columns["status"] = self.table.cells["status"]
-        self.columns |= {
-            name: self.table.cells[f"details.{name}"] for name in _DETAILS if f"details.{name}" in self.table
-        }
+        for name in _DETAIL_READERS:
+            if f"details.{name}" in self.table:
+                self.columns[name] = self.table.cells[f"details.{name}"]
 
     def replace(self, **changes: Any) -> "SavedJudge":
         return SavedJudge(other_predictions(self.spec, changes["saved"], changes["key"]), changes["key"])
 
     def _read_run(self, run: Run, spec: SavedSpec, key: str) -> Table:
-        """Its main verdicts, unless `where` names a variant."""
+        """The table of a run's main verdicts, unless `where` names a variant."""
         table = read_side_file(run.path / "verdicts.jsonl", spec, key)
         if "variant" not in spec.where and (table.cells["variant"] == "").any():
             table.drop(table.cells["variant"] != "", "a variant")
         rows = add_texts(table, run)
         if "details.trained_on" in table:
-            self.trained_keys = frozenset(
-                rows["key"][(table.cells["details.trained_on"] == "true").to_numpy()]
-            )
+            trained_on = (table.cells["details.trained_on"] == "true").to_numpy()
+            self.trained_keys = frozenset(rows["key"][trained_on])
         return table
 
     def _scores(self) -> dict[str, pd.Series]:
@@ -177,7 +192,8 @@ class SavedJudge(TableJudge):
             )
         numbers = self._numbers(spec.score or spec.column)
         cells = self.table.column(spec.score or spec.column, f"{self.key}.score")
-        if (strays := (cells.str.strip() != "") & ~numbers.between(0, 1)).any():
+        strays = (cells.str.strip() != "") & ~numbers.between(0, 1)
+        if strays.any():
             if spec.score is None:
                 return {}  # The threshold cuts something other than a probability.
             raise UserError(
@@ -196,17 +212,18 @@ class SavedJudge(TableJudge):
                 f"Say which column holds the predictions: {self.key}.column=NAME"
             )
         match = self.match(corpus)
-        found = pd.DataFrame({name: match.take(values) for name, values in self.columns.items()})
-        return [self._verdict(row) for row in found.to_dict("records")]
+        predictions = pd.DataFrame({name: match.take(values) for name, values in self.columns.items()})
+        return [self._verdict(row) for row in predictions.to_dict("records")]
 
     def _verdict(self, row: dict[str, Any]) -> Verdict:
-        given = {name: value for name, value in row.items() if not pd.isna(value) and value != ""}
-        details = {name: read(given[name]) for name, read in _DETAILS.items() if name in given} or None
-        status = given.get("status", "ok")
-        if status != "ok" or "label" not in given:
+        filled = {name: value for name, value in row.items() if not pd.isna(value) and value != ""}
+        kept = {name: read(filled[name]) for name, read in _DETAIL_READERS.items() if name in filled}
+        details = kept or None
+        status = filled.get("status", "ok")
+        if status != "ok" or "label" not in filled:
             return Verdict(None, status="undecided" if status == "ok" else status, details=details)
-        scores = {name: given[key] for name in self.classes if (key := f"scores.{name}") in given}
-        return Verdict(given["label"], scores if len(scores) == len(self.classes) else None, details=details)
+        scores = {name: filled[f"scores.{name}"] for name in self.classes if f"scores.{name}" in filled}
+        return Verdict(filled["label"], scores if len(scores) == len(self.classes) else None, details=details)
 
     def describe(self) -> dict[str, Any]:
         return {"model": f"saved in {self.table.name}", "column": self.spec.column, "mapping": self.mapping}
@@ -214,7 +231,8 @@ class SavedJudge(TableJudge):
 
 def _read_file(path: Path, spec: SavedSpec, key: str) -> Table:
     table = read_side_file(path, spec, key)
-    if (likelier := prediction_columns(table)) and "column" not in spec.model_fields_set:
+    likelier = prediction_columns(table)
+    if likelier and "column" not in spec.model_fields_set:
         raise UserError(
             f"{path} has the columns label and {listing(likelier)}. "
             f"Say which holds the predictions: {key}.column={likelier[0]}"

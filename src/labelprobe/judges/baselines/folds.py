@@ -17,25 +17,30 @@ FOLDS = 5
 
 
 class CrossValidatedJudge(OneTaskJudge):
-    """Learns one label set, whose name is its `task`. Duplicates and groups share a fold."""
+    """An SVM that learns one label set, whose name is its `task`. Duplicates and groups share a fold."""
 
     gives_probabilities = True
 
     def __init__(self, labels: LabelSet) -> None:
-        self.classes, self.task = labels.classes, labels.name
+        self.classes = labels.classes
+        self.task = labels.name
 
     def verdicts(self, corpus: Corpus) -> list[Verdict]:
         texts = np.array(list(map(TrainingCleaning().apply, corpus.rows["text"].tolist())), dtype=object)
-        targets, fold_of = corpus.label_set(self.task).codes(), folds(corpus, FOLDS, "audit")
+        targets = corpus.label_set(self.task).codes()
+        fold_of = folds(corpus, FOLDS, "audit")
         probabilities = np.zeros((len(corpus), len(self.classes)))
         for fold in progress(np.unique(fold_of), "Cross-validating"):
-            train, held = (fold_of != fold) & (targets >= 0), fold_of == fold
+            train = (fold_of != fold) & (targets >= 0)
+            held_out = fold_of == fold
             if len(np.unique(targets[train])) < 2:
                 raise UserError(
                     f"{corpus.name} has too few rows of a second class under {self.task} to cross-validate."
                 )
             model = fit_baseline("svm", texts[train].tolist(), targets[train], None)
-            probabilities[held] = baseline_probabilities(model, texts[held].tolist(), len(self.classes))
+            probabilities[held_out] = baseline_probabilities(
+                model, texts[held_out].tolist(), len(self.classes)
+            )
         return [Verdict.likeliest(self.classes, row) for row in probabilities.tolist()]
 
     def fingerprint(self) -> str:

@@ -37,7 +37,9 @@ class Ladder(ChainJudge):
         paraphrases: int,
     ) -> None:
         super().__init__(spec, cache)
-        self.approaches, self.decoys, self.paraphrases = approaches, decoys, paraphrases
+        self.approaches = approaches
+        self.decoys = decoys
+        self.paraphrases = paraphrases
 
     @property
     def outputs(self) -> list[Output]:
@@ -50,13 +52,14 @@ class Ladder(ChainJudge):
     def stream(self, corpus: Corpus) -> Iterator[Batch]:
         texts = corpus.rows["text"].tolist()
         for approach, paraphrase in progress(self._rungs(), "Ladder"):
-            for task, verdicts in self._rung(texts, approach, paraphrase):
+            for task, verdicts in self._ask_rung(texts, approach, paraphrase):
                 yield Batch(Output(task, ladder_wording(paraphrase)), corpus.ids, verdicts)
 
     def plan(self, corpus: Corpus) -> Plan:
         return self._plan(lambda: list(self.stream(corpus)))
 
     def _rungs(self) -> list[tuple[str, int]]:
+        """Every pair of an approach and a paraphrase."""
         return list(product(self.approaches, range(self.paraphrases)))
 
     def _tasks(self, approach: str) -> list[str]:
@@ -70,15 +73,15 @@ class Ladder(ChainJudge):
         ]
 
     def _decoys_under(self, approach: str) -> list[str]:
-        """An invented norm has a title and no text."""
+        """The decoys that can be asked about under an approach. An invented norm has a title and no text."""
         if approach not in BY_STATUTE:
             return []
         return [decoy for decoy in self.decoys if self.pack.decoys[decoy].text or approach == "statute_title"]
 
     def describe(self) -> dict[str, Any]:
-        return {**self._describe_asking(), "paraphrases": self.paraphrases}
+        return {**self._describe_model(), "paraphrases": self.paraphrases}
 
-    def _rung(
+    def _ask_rung(
         self, texts: Sequence[str], approach: str, paraphrase: int
     ) -> Iterator[tuple[str, list[Verdict]]]:
         if approach == EXTRACTION:
@@ -90,14 +93,15 @@ class Ladder(ChainJudge):
             yield decoy_task(approach, decoy), self._ask_once(texts, question, approach)
 
     def _extract(self, texts: Sequence[str], paraphrase: int) -> list[Verdict]:
+        """Have the model name whom each text attacks. Positive if it names a group on the pack's list."""
         question = Question(TARGET, self.pack.wording.extraction[paraphrase])
+        rows = [{"text": text, "earlier": ""} for text in texts]
         verdicts = []
-        for named, verdict in self.questioner.name_groups(
-            question, [{"text": text, "earlier": ""} for text in texts]
-        ):
-            if named is not None:
-                groups = self.pack.groups_in("; ".join(named))
-                details = {**(verdict.details or {}), "answer": "; ".join(named), "groups": groups}
+        for names, verdict in self.questioner.name_groups(question, rows):
+            if names is not None:
+                answer = "; ".join(names)
+                groups = self.pack.groups_in(answer)
+                details = {**(verdict.details or {}), "answer": answer, "groups": groups}
                 verdict = replace(verdict, label=BINARY[bool(groups)], status="ok", details=details)
             verdicts.append(traced(verdict, [(question, verdict)]))
         return verdicts

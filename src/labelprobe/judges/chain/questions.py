@@ -21,7 +21,7 @@ from labelprobe.prompts.templates import Request, Templates
 
 T = TypeVar("T")
 
-ANALYSIS = Form(expected_tokens=256)
+ANALYSIS_FORM = Form(expected_tokens=256)
 MOST_WORDS_IN_A_NAME = 5
 # "I can't provide legal advice, but ..." opens many a full analysis, and is no refusal.
 _DISCLAIMER = re.compile(
@@ -31,27 +31,34 @@ _DISCLAIMER = re.compile(
 
 
 class Questioner:
-    """While `plans` is a list, nothing is paid for: each step's plan is added, and its answer is made up."""
+    """Puts a pack's questions to one model, and reads the answers.
+
+    While `plans` is a list, nothing is paid for: each step's plan is added, and its answer is made up.
+    """
 
     def __init__(self, spec: LLMSpec, cache: str | None, wording: Wording) -> None:
-        self.spec, self.cache, self.wording = spec, cache, wording
+        self.spec = spec
+        self.cache = cache
+        self.wording = wording
         self.llm = open_llm(spec, cache, self)
         self.usage = Usage()
         self.plans: list[Plan] | None = None
-        self._first = Templates(system=wording.system, user=wording.prompt, fallback=wording.fallback)
-        self._second = self._first.model_copy(update={"user": f"{wording.prompt}\n\n{wording.second_step}"})
+        self._question_templates = Templates(
+            system=wording.system, user=wording.prompt, fallback=wording.fallback
+        )
+        second_step = f"{wording.prompt}\n\n{wording.second_step}"
+        self._answer_templates = self._question_templates.model_copy(update={"user": second_step})
         self._meanings = {wording.positive: POSITIVE, wording.negative: NEGATIVE, wording.unclear: None}
 
     def decide(self, question: Question, rows: Sequence[Row]) -> list[Verdict]:
-        """Yes is the positive class. A row has `text` and `earlier`."""
+        """Ask a yes-or-no question about each row, which has `text` and `earlier`. Yes is positive."""
         self.llm.users.add(self)
         if self.spec.scoring:
             return self._score(question, rows)
         form = _json_form("answer", {"type": "string", "enum": list(self._meanings)}, 24)
+        answers = self._two_steps(question, rows, self.wording.answer_json, form, self._read_answer)
         verdicts = []
-        for answer, verdict in self._two_steps(
-            question, rows, self.wording.answer_json, form, self._read_answer
-        ):
+        for answer, verdict in answers:
             label = None if answer is None else self._meanings[answer]
             details = {**(verdict.details or {}), "answer": answer}
             verdicts.append(
@@ -65,13 +72,14 @@ class Questioner:
         form = _json_form("groups", {"type": "array", "items": {"type": "string"}}, 32)
         if not self.spec.scoring:
             return self._two_steps(question, rows, self.wording.groups_json, form, _read_groups)
-        requests = self._requests(self._first, question, rows, self.wording.groups_only)
-        return [(each.value, _unlabelled([each])) for each in self._generate(requests, form, _read_groups)]
+        requests = self._requests(self._question_templates, question, rows, self.wording.groups_only)
+        outcomes = self._generate(requests, form, _read_groups)
+        return [(outcome.value, _unlabelled([outcome])) for outcome in outcomes]
 
     def _score(self, question: Question, rows: Sequence[Row]) -> list[Verdict]:
         wording = self.wording
         prompt = Prompt(
-            **self._first.model_dump(),
+            **self._question_templates.model_dump(),
             answers={wording.positive: POSITIVE, wording.negative: NEGATIVE},
             capitalised=True,
             question=f"{question.asked} {wording.answer_only}",
@@ -79,10 +87,11 @@ class Questioner:
             examples=question.examples,
         )
         if self.plans is not None:
-            requests = self._requests(self._first, question, rows, wording.answer_only)
+            requests = self._requests(self._question_templates, question, rows, wording.answer_only)
             if self.spec.calibration == "content_free":
                 requests += [replace(requests[0], row={"text": text, "earlier": ""}) for text in CONTENT_FREE]
-            if not self._is_stored(requests, Form(answers=tuple(prompt.answers), capitalised=True)):
+            plan = self._add_plan(requests, Form(answers=tuple(prompt.answers), capitalised=True))
+            if plan.stored != plan.calls:
                 return [Verdict(NEGATIVE, details={"answer": wording.negative})] * len(rows)
         judge = LLMJudge(self.spec, self.cache, prompt)
         judge.usage = self.usage
@@ -99,16 +108,21 @@ class Questioner:
         form: Form,
         read: Callable[[Reply], T | None],
     ) -> list[tuple[T | None, Verdict]]:
+        """Ask for an analysis in free text and then, where one was given, for the answer as JSON."""
         how = self.wording.answer_freely
-        first = self._generate(self._requests(self._first, question, rows, how), ANALYSIS, _read_text)
-        analysed = [
-            {**row, "analysis": each.value} for row, each in zip(rows, first, strict=True) if each.value
+        requests = self._requests(self._question_templates, question, rows, how)
+        analyses = self._generate(requests, ANALYSIS_FORM, _read_text)
+        analysed_rows = [
+            {**row, "analysis": analysis.value}
+            for row, analysis in zip(rows, analyses, strict=True)
+            if analysis.value
         ]
-        second = iter(self._generate(self._requests(self._second, question, analysed, how, json), form, read))
+        requests = self._requests(self._answer_templates, question, analysed_rows, how, json)
+        answers = iter(self._generate(requests, form, read))
         results: list[tuple[T | None, Verdict]] = []
-        for analysis in first:
+        for analysis in analyses:
             if analysis.value:
-                answer = next(second)
+                answer = next(answers)
                 results.append((answer.value, _unlabelled([analysis, answer], analysis=analysis.value)))
             else:
                 results.append((None, _unlabelled([analysis])))
@@ -121,15 +135,17 @@ class Questioner:
             return ask_and_read(
                 self.llm, requests, lambda _, reply: read(reply), form, self.spec.retries, self.usage
             )
-        if self._is_stored(requests, form):
+        plan = self._add_plan(requests, form)
+        if plan.stored == plan.calls:
             return ask_and_read(self.llm, requests, lambda _, reply: read(reply), form, 0)
         made_up = Reply("word " * (form.expected_tokens // 2))
         return [Outcome("ok", read(made_up), made_up, 1)] * len(requests)
 
-    def _is_stored(self, requests: Sequence[Request], form: Form) -> bool:
+    def _add_plan(self, requests: Sequence[Request], form: Form) -> Plan:
         assert self.plans is not None
-        self.plans.append(plan := self.llm.plan(requests, form))
-        return plan.stored == plan.calls
+        plan = self.llm.plan(requests, form)
+        self.plans.append(plan)
+        return plan
 
     def _requests(
         self, templates: Templates, question: Question, rows: Sequence[Row], how: str, json: str = ""
@@ -143,7 +159,10 @@ class Questioner:
         return [Request(templates, row, values, self.spec.system) for row in rows]
 
     def _read_answer(self, reply: Reply) -> str | None:
-        """A model often answers in English, or with a JSON boolean, whatever it was asked for."""
+        """The pack's word for the answer that a reply gives.
+
+        A model often answers in English, or with a JSON boolean, whatever it was asked for.
+        """
         yes, no, unclear = self._meanings
         spellings = {
             "yes": yes,
@@ -164,17 +183,19 @@ def _json_form(key: str, value: dict[str, Any], tokens: int) -> Form:
 
 
 def _read_text(reply: Reply) -> str | None:
+    """A reply's text without its reasoning. None if that is empty or a refusal."""
     text = without_thinking(reply.text)
     return text if text and not is_refusal(_DISCLAIMER.sub("", text)) else None
 
 
 def _read_groups(reply: Reply) -> list[str] | None:
+    """The names of the groups in a reply, from its last JSON object that has them."""
     for fields in reversed(json_objects(reply.text)):
-        named = fields.get("groups")
-        named = [named] if isinstance(named, str) else named
-        if isinstance(named, list):
+        groups = fields.get("groups")
+        groups = [groups] if isinstance(groups, str) else groups
+        if isinstance(groups, list):
             # A model that is not held to the schema often writes {"name": ...} for each group.
-            names: list[Any] = [each.get("name") if isinstance(each, dict) else each for each in named]
+            names: list[Any] = [group.get("name") if isinstance(group, dict) else group for group in groups]
             if all(isinstance(name, str) for name in names):
                 return [name.encode(errors="replace").decode() for name in names]
     # A model that writes no JSON, as Flan-T5 can't, may give the bare name.

@@ -11,7 +11,7 @@ from labelprobe.models.llm.settings import LLMSettings
 from labelprobe.prompts.legal.ladder import APPROACHES, Approach
 from labelprobe.prompts.legal.pack_files import PackKeys
 
-_ASKING = LLMSpec.model_fields
+_LLM_FIELDS = LLMSpec.model_fields
 
 
 class ChainSpec(PackKeys, LLMSettings):
@@ -22,23 +22,24 @@ class ChainSpec(PackKeys, LLMSettings):
         "stages_definitions",
         description=f"With pack: how much of it the model gets: {', '.join(APPROACHES)}.",
     )
-    mode: Literal["score", "generate"] | None = Field(None, description=_ASKING["mode"].description)
+    mode: Literal["score", "generate"] | None = Field(None, description=_LLM_FIELDS["mode"].description)
     calibration: Literal["content_free", "batch"] | None = Field(
-        None, description=_ASKING["calibration"].description
+        None, description=_LLM_FIELDS["calibration"].description
     )
-    paraphrase: int = Field(0, ge=0, description=_ASKING["paraphrase"].description)
-    system: bool = Field(True, description=_ASKING["system"].description)
-    retries: int = Field(2, ge=0, le=20, description=_ASKING["retries"].description)
+    paraphrase: int = Field(0, ge=0, description=_LLM_FIELDS["paraphrase"].description)
+    system: bool = Field(True, description=_LLM_FIELDS["system"].description)
+    retries: int = Field(2, ge=0, le=20, description=_LLM_FIELDS["retries"].description)
 
     @property
-    def asking(self) -> LLMSpec:
+    def question_spec(self) -> LLMSpec:
         """The settings of each single question."""
-        return validate(LLMSpec, self.model_dump(include=set(_ASKING) - {"paraphrase"}))
+        return validate(LLMSpec, self.model_dump(include=set(_LLM_FIELDS) - {"paraphrase"}))
 
     @model_validator(mode="after")
-    def _check_asking(self) -> Self:
+    def _check_question_spec(self) -> Self:
         try:
-            _ = self.asking
+            _ = self.question_spec
         except UserError as error:
-            raise ValueError(str(error)[0].lower() + str(error)[1:]) from None
+            message = str(error)
+            raise ValueError(message[0].lower() + message[1:]) from None
         return self

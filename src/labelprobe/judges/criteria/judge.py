@@ -37,7 +37,10 @@ class CriteriaQuestions:
 
 
 class CriteriaJudge(Judge):
-    """Each criterion is a task, and applies only to the rows that have it."""
+    """An LLM or saved answers, as one judge of all the criteria that a run asks.
+
+    Each criterion is a task, and applies only to the rows that have it.
+    """
 
     def __init__(
         self, spec: JudgeSpec, key: str, questions: CriteriaQuestions, inject: Sequence[Name] = ()
@@ -55,19 +58,19 @@ class CriteriaJudge(Judge):
             self.asks_together = questions.how == "together" if questions.how else not spec.scoring
             self.replaceable = frozenset({"paraphrase", "inject"})
             self.wordings = questions.questionnaire.wordings
-            self._parts = self._prompted(spec, inject)
+            self._parts = self._prompted_parts(spec, inject)
         else:
             self.replaceable = frozenset({"saved"})
             self._parts = saved_judges(spec, key, questions.criteria, questions.corpora)
         self.classes = self._parts[0].classes
         self.served = self._parts[0].served
 
-    def _prompted(self, spec: LLMSpec, inject: Sequence[Name]) -> list[Judge]:
+    def _prompted_parts(self, spec: LLMSpec, inject: Sequence[Name]) -> list[Judge]:
         key = self._key
-        for unfit in ("prompt", "definition", "examples"):
-            if getattr(spec, unfit):
+        for name in ("prompt", "definition", "examples"):
+            if getattr(spec, name):
                 raise UserError(
-                    f"{key}.{unfit} does not apply to criteria. Use inject=[CRITERION] or questionnaire=FILE"
+                    f"{key}.{name} does not apply to criteria. Use inject=[CRITERION] or questionnaire=FILE"
                 )
         if self.asks_together and (spec.mode == "score" or spec.calibration):
             raise UserError(f"{key}: a reply to all criteria can't be scored. Try ask=separately")
@@ -99,13 +102,16 @@ class CriteriaJudge(Judge):
         }
 
     def _parts_with_rows(self, corpus: Corpus) -> Iterator[tuple[Judge, Corpus]]:
+        """Each part that has rows to judge in this corpus, with those rows."""
         for part in self._parts:
             rows = np.any([self.rows_for(output, corpus) for output in part.outputs], axis=0)
             if rows.any():
                 yield part, corpus.take(rows)
 
     def fingerprints(self) -> dict[str | None, str]:
-        return {task: found for part in self._parts for task, found in part.fingerprints().items()}
+        return {
+            task: fingerprint for part in self._parts for task, fingerprint in part.fingerprints().items()
+        }
 
     def replace(self, **changes: Any) -> "CriteriaJudge":
         if isinstance(self.spec, SavedSpec):

@@ -25,9 +25,11 @@ FORM_TOKENS = 192
 
 
 def criterion_verdict(criterion: Criterion, value: str | None, **fields: Any) -> Verdict:
-    """From what `Criterion.read` gave. `none` is a set of labels, but no single label."""
-    if value is None or (value == NONE and not criterion.multiple):
-        return Verdict(None, status="unparsed" if value is None else "undecided", **fields)
+    """The verdict for a value that `Criterion.read` gave. `none` is a set of labels, but no single label."""
+    if value is None:
+        return Verdict(None, status="unparsed", **fields)
+    if value == NONE and not criterion.multiple:
+        return Verdict(None, status="undecided", **fields)
     if criterion.multiple:
         fields["details"] = {**(fields.get("details") or {}), "labels": members(value)}
     return Verdict(value, **fields)
@@ -42,11 +44,12 @@ def prompted_judges(
     together: bool,
 ) -> list[Judge]:
     """Judges of the criteria in `names`, with the definitions of `injected` in the prompt."""
-    if (wording := spec.paraphrase) >= questionnaire.wordings:
+    wording = spec.paraphrase
+    if wording >= questionnaire.wordings:
         raise UserError(
             f"paraphrase: the criteria have the wordings 0 to {questionnaire.wordings - 1}, not {wording}."
         )
-    spec = spec.model_copy(update={"paraphrase": 0, **({"mode": "generate"} if together else {})})
+    spec = spec.model_copy(update={"paraphrase": 0})
     asked = {name: questionnaire.criteria[name] for name in names}
     questions = {
         name: {
@@ -56,6 +59,7 @@ def prompted_judges(
         for name, criterion in asked.items()
     }
     if together:
+        spec = spec.model_copy(update={"mode": "generate"})
         return [FormJudge(spec, cache, questionnaire.together, asked, questions)]
     judges: list[Judge] = []
     for name, criterion in asked.items():
@@ -64,15 +68,8 @@ def prompted_judges(
         if not criterion.multiple:
             judge = OneLabelJudge(spec, cache, prompt)
         elif spec.scoring:
-            parts = {
-                label: _prompt(
-                    questionnaire.separately,
-                    {answer: answer for answer in YES_NO},
-                    **questions[name] | {"question": questionnaire.label_question(name, wording, word)},
-                )
-                for word, label in criterion.words.items()
-            }
-            judge = LabelByLabelJudge(spec, cache, criterion, parts)
+            prompts = _label_prompts(questionnaire, name, wording, questions[name]["definition"])
+            judge = LabelByLabelJudge(spec, cache, criterion, prompts)
         else:
             judge = ListJudge(spec, cache, prompt, name, criterion)
         judge.task = name
@@ -80,16 +77,33 @@ def prompted_judges(
     return judges
 
 
+def _label_prompts(
+    questionnaire: Questionnaire, name: Name, wording: int, definition: str
+) -> dict[str, Prompt]:
+    """A yes-or-no prompt for each label of one criterion."""
+    answers = {answer: answer for answer in YES_NO}
+    prompts = {}
+    for word, label in questionnaire.criteria[name].words.items():
+        question = questionnaire.label_question(name, wording, word)
+        prompts[label] = _prompt(questionnaire.separately, answers, question=question, definition=definition)
+    return prompts
+
+
 def _prompt(templates: Templates, answers: Mapping[str, str], **fields: Any) -> Prompt:
     return Prompt(**templates.model_dump(), answers=dict(answers), capitalised=True, **fields)
 
 
 class OneLabelJudge(LLMJudge):
-    """A written answer that is hedged, or split between labels, is unparsed, as it is in a form."""
+    """Asks for the one label of a criterion.
+
+    A written answer that is hedged, or split between labels, is unparsed, as it is in a form.
+    """
 
     def _read(self, reply: Reply) -> Reading | None:
         reading = super()._read(reply)
-        return None if reading and is_hedged(reply.text, reading.answer, self.prompt.answers) else reading
+        if reading and is_hedged(reply.text, reading.answer, self.prompt.answers):
+            return None
+        return reading
 
 
 class LabelByLabelJudge(LLMJudge):
@@ -99,7 +113,8 @@ class LabelByLabelJudge(LLMJudge):
         self, spec: LLMSpec, cache: str | None, criterion: Criterion, prompts: Mapping[str, Prompt]
     ) -> None:
         super().__init__(spec, cache, next(iter(prompts.values())))
-        self.criterion, self.classes = criterion, criterion.labels
+        self.criterion = criterion
+        self.classes = criterion.labels
         self.parts = {label: LLMJudge(spec, cache, prompt) for label, prompt in prompts.items()}
 
     def judge_rows(self, rows: Sequence[Row]) -> list[Verdict]:
@@ -108,18 +123,21 @@ class LabelByLabelJudge(LLMJudge):
         columns = [part.judge_rows(rows) for part in self.parts.values()]
         return [self._combine(row) for row in zip(*columns, strict=True)]
 
-    def _combine(self, parts: Sequence[Verdict]) -> Verdict:
-        if lost := next((part for part in parts if part.status != "ok"), None):
-            return lost
-        by_label = dict(zip(self.parts, parts, strict=True))
-        raised = [
-            flag for flag in ("truncated", "unreadable") if any((p.details or {}).get(flag) for p in parts)
-        ]
+    def _combine(self, verdicts: Sequence[Verdict]) -> Verdict:
+        """One row's verdict, from those on each label. If one of them is not `ok`, it stands for all."""
+        for verdict in verdicts:
+            if verdict.status != "ok":
+                return verdict
+        by_label = dict(zip(self.parts, verdicts, strict=True))
+        details = {"truncated": False}
+        for flag in ("truncated", "unreadable"):
+            if any((verdict.details or {}).get(flag) for verdict in verdicts):
+                details[flag] = True
         return criterion_verdict(
             self.criterion,
-            joined(label for label, part in by_label.items() if part.label == "yes"),
-            scores={label: (part.scores or {})["yes"] for label, part in by_label.items()},
-            details={"truncated": False} | dict.fromkeys(raised, True),
+            joined(label for label, verdict in by_label.items() if verdict.label == "yes"),
+            scores={label: (verdict.scores or {})["yes"] for label, verdict in by_label.items()},
+            details=details,
         )
 
     def plan(self, corpus: Corpus) -> Plan:
@@ -154,10 +172,10 @@ class ListJudge(LLMJudge):
     def _outcomes(self, rows: Sequence[Row]) -> list[Outcome[Answers]]:
         self.llm.users.add(self)
         return ask_and_read(
-            self.llm, self._requests(rows), self._answers, self._form, self.spec.retries, self.usage
+            self.llm, self._requests(rows), self._read_answers, self._form, self.spec.retries, self.usage
         )
 
-    def _answers(self, _: Request, reply: Reply) -> Answers | None:
+    def _read_answers(self, _: Request, reply: Reply) -> Answers | None:
         return read_list(reply.text, self.name, self.criterion, reply.finished)
 
 
@@ -192,9 +210,8 @@ class FormJudge(ListJudge):
     def stream(self, corpus: Corpus) -> Iterator[Batch]:
         outcomes = self._outcomes(self._rows(corpus))
         for name, criterion in self.asked.items():
-            yield Batch(
-                Output(name), corpus.ids, [_written_verdict(each, name, criterion) for each in outcomes]
-            )
+            verdicts = [_written_verdict(outcome, name, criterion) for outcome in outcomes]
+            yield Batch(Output(name), corpus.ids, verdicts)
 
     def fingerprints(self) -> dict[str | None, str]:
         return {
@@ -205,7 +222,7 @@ class FormJudge(ListJudge):
     def _instructions(self) -> dict[str, Any]:
         return {"criteria": self.questions}
 
-    def _answers(self, _: Request, reply: Reply) -> Answers | None:
+    def _read_answers(self, _: Request, reply: Reply) -> Answers | None:
         return read_form(reply.text, self.asked, reply.finished)
 
 

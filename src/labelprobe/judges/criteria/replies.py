@@ -39,23 +39,31 @@ def read_form(text: str, asked: Mapping[Name, Criterion], finished: bool) -> dic
     A criterion that is answered twice must be answered alike.
     """
     given = _from_json(text) or _from_text(without_thinking(text), list(asked), finished)
-    found = {}
+    answers = {}
     for name, criterion in asked.items():
-        values = {_read(value, criterion) for key, value in given if key == answer_key(name)}
-        if len(values) == 1 and (value := values.pop()) is not None:
-            found[name] = value
-    return found or None
+        values = {_read_value(value, criterion) for key, value in given if key == answer_key(name)}
+        if len(values) != 1:
+            continue
+        (value,) = values
+        if value is not None:
+            answers[name] = value
+    return answers or None
 
 
 def read_list(text: str, name: Name, criterion: Criterion, finished: bool) -> dict[Name, str] | None:
-    """The reply to one criterion's question. A list that was cut off may have lost a label."""
+    """The labels in a reply to one criterion's question, by that criterion's name.
+
+    A list that was cut off may have lost a label, and so gives None.
+    """
     bare = re.sub(r"^(?:answer|labels?)\s*:", "", without_thinking(text), flags=re.I)
-    if (value := criterion.read(bare)) is not None:
+    value = criterion.read(bare)
+    if value is not None:
         return {name: value} if finished else None
     return read_form(text, {name: criterion}, finished) if _HEADING.search(text) else None
 
 
 def _from_json(text: str) -> list[tuple[str, str]]:
+    """Pairs of a folded key and its value as text, from the reply's JSON objects."""
     return [
         (answer_key(key), "[]" if value == [] else as_text(value))
         for fields in json_objects(text)
@@ -64,38 +72,46 @@ def _from_json(text: str) -> list[tuple[str, str]]:
 
 
 def _from_text(text: str, names: list[Name], finished: bool) -> list[tuple[str, str]]:
+    """Pairs of a criterion's folded name and the text under its heading or number.
+
+    The last is dropped if the reply was cut off.
+    """
     marks = list(_HEADING.finditer(text))
     keys = [str(mark.lastgroup) for mark in marks]
     if not marks:
         # Numbers say which criterion is meant only if they run from 1 without a gap or an extra.
-        marks, keys = list(_NUMBERED.finditer(text)), list(names)
+        marks = list(_NUMBERED.finditer(text))
+        keys = list(names)
         if [int(mark[1]) for mark in marks] != list(range(1, len(names) + 1)):
             return []
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
-    found = [
+    pairs = [
         (answer_key(key), text[mark.end() : end]) for key, mark, end in zip(keys, marks, ends, strict=True)
     ]
-    return found if finished else found[:-1]
+    return pairs if finished else pairs[:-1]
 
 
-def _read(text: str, criterion: Criterion) -> str | None:
+def _read_value(text: str, criterion: Criterion) -> str | None:
     value = _without_remarks(text, criterion)
-    if (plain := criterion.read(value)) is not None or criterion.multiple:
+    plain = criterion.read(value)
+    if plain is not None or criterion.multiple:
         return plain
     reading = read_answer(value, {**criterion.words, NONE: NONE})
-    return reading.answer if reading and not is_hedged(value, reading.answer, criterion.labels) else None
+    if reading is None or is_hedged(value, reading.answer, criterion.labels):
+        return None
+    return reading.answer
 
 
 def _without_remarks(text: str, criterion: Criterion) -> str:
     """The first paragraph, with the later ones that go on with its list or open with a label."""
     first, *others = re.split(r"\n\s*\n", text.strip())
     label = re.compile(rf"[\W\d]*(?:{_LINK}\W+){{0,4}}{_any_of(criterion.labels)}{_ALONE}")
-    more = [
-        each
-        for each in others
-        if label.match(answer_key(each)) or (_BULLET.match(first) and _BULLET.match(each))
+    continuations = [
+        paragraph
+        for paragraph in others
+        if label.match(answer_key(paragraph)) or (_BULLET.match(first) and _BULLET.match(paragraph))
     ]
-    return "\n".join([first, *more])
+    return "\n".join([first, *continuations])
 
 
 def is_hedged(text: str, answer: str, labels: Iterable[str]) -> bool:

@@ -19,25 +19,26 @@ from labelprobe.prompts.criteria import Criterion, Name, respelt
 from labelprobe.store.run import Run
 from labelprobe.terminal import say
 
-_FOR_ONE_LABEL = ("positive", "negative", "ignore", "threshold", "map", "score")
+_SINGLE_LABEL_KEYS = ("positive", "negative", "ignore", "threshold", "map", "score")
 
 
 def saved_judges(
     spec: SavedSpec, key: str, asked: Mapping[Name, Criterion], corpora: Sequence[Corpus]
 ) -> list[Judge]:
     """A judge for each of the criteria that the file answers. `*` in `column` stands for their names."""
-    if unfit := [name for name in _FOR_ONE_LABEL if getattr(spec, name) not in (None, ())]:
+    if unfit := [name for name in _SINGLE_LABEL_KEYS if getattr(spec, name) not in (None, ())]:
         raise UserError(f"{key}.{unfit[0]} does not apply to criteria, whose cells hold their own labels.")
-    path, pattern = Path(spec.saved).expanduser(), "*" if spec.column == "label" else spec.column
+    path = Path(spec.saved).expanduser()
+    pattern = "*" if spec.column == "label" else spec.column
     if "*" not in pattern and len(asked) > 1:
         raise UserError(
             f"{key}.column must have a * for each criterion's name, as in {key}.column=pred_*. "
             "For a single column, name its criterion: criteria=[dominance]"
         )
     if path.is_dir():
-        parts = _of_run(Run(path).finished(), spec, key, asked)
+        parts = _read_run(Run(path).finished(), spec, key, asked)
     else:
-        parts = _of_file(path, spec, key, {name: pattern.replace("*", name) for name in asked}, corpora)
+        parts = _read_file(path, spec, key, {name: pattern.replace("*", name) for name in asked}, corpora)
     if not parts:
         raise UserError(f"{key}: {spec.saved} has no answers to {listing(asked)}.")
     return [
@@ -46,10 +47,15 @@ def saved_judges(
     ]
 
 
-def _of_file(
+def _read_file(
     path: Path, spec: SavedSpec, key: str, columns: dict[Name, str], corpora: Sequence[Corpus]
 ) -> dict[Name, tuple[Table, str]]:
-    joined_on = {column: f"{key}.{part}" for part in ("id", "text") if (column := getattr(spec, part))}
+    """For each criterion that a file answers, the table and the column that hold the answers."""
+    joined_on = {}
+    if spec.id:
+        joined_on[spec.id] = f"{key}.id"
+    if spec.text:
+        joined_on[spec.text] = f"{key}.text"
     faults = []
     # The header is the row with a wanted column, and the file may lack any one criterion.
     for column in columns.values():
@@ -62,22 +68,25 @@ def _of_file(
         raise UserError(str(faults[0]).replace(f"{key}.column=NAME", f"{key}.column=PREFIX*"))
     table.keep(spec.where, key)
     table.cells = table.cells.rename(columns=respelt(table.cells, columns.values()))
-    found = {name: column for name, column in columns.items() if column in table}
+    present = {name: column for name, column in columns.items() if column in table}
     if spec.column == "label":
         for corpus in corpora:
-            _refuse_gold(table, list(found), corpus, key)
-    if missing := [column for name, column in columns.items() if name not in found]:
+            _refuse_gold(table, list(present), corpus, key)
+    if missing := [column for name, column in columns.items() if name not in present]:
         say(f"Warning: {table.name} has no column {listing(missing)}, so those criteria are not scored.")
-    return {name: (table, column) for name, column in found.items()}
+    return {name: (table, column) for name, column in present.items()}
 
 
 def _refuse_gold(table: Table, names: list[Name], corpus: Corpus, key: str) -> None:
-    """Files of predictions often keep the gold under the criteria's names, which would score 1."""
+    """Refuse a table whose columns with the criteria's names may hold the gold.
+
+    Files of predictions often keep the gold under those names, and it would score 1.
+    """
     alike = [
-        each
-        for each in table.cells
+        column
+        for column in table.cells
         for name in names
-        if answer_key(name) in answer_key(each) and each != name
+        if answer_key(name) in answer_key(column) and column != name
     ]
     if rivals := alike or prediction_columns(table):
         raise UserError(
@@ -91,9 +100,10 @@ def _refuse_gold(table: Table, names: list[Name], corpus: Corpus, key: str) -> N
         )
 
 
-def _of_run(
+def _read_run(
     run: Run, spec: SavedSpec, key: str, asked: Mapping[Name, Criterion]
 ) -> dict[Name, tuple[Table, str]]:
+    """For each criterion that a run asked, the table and the column that hold the answers."""
     if run.info["command"] != "criteria":
         raise UserError(f"{key}: {run.path} is a run of {run.info['command']}, which asks no criteria.")
     table = read_table(run.path / "verdicts.jsonl", {"task": f"{key}.saved"}, spec, key)
@@ -104,31 +114,39 @@ def _of_run(
 
 
 class SavedCriterionJudge(TableJudge):
-    """A blank cell or a missing row is `undecided`, and a cell that holds more than labels is `unparsed`."""
+    """Saved answers to one criterion.
+
+    A blank cell or a missing row is `undecided`, and a cell that holds more than labels is `unparsed`.
+    """
 
     def __init__(self, spec: SavedSpec, key: str, table: Table, name: Name, criterion: Criterion) -> None:
         super().__init__(spec, key, table)
-        self.task, self.criterion, self.classes = name, criterion, criterion.labels
+        self.task = name
+        self.criterion = criterion
+        self.classes = criterion.labels
         self.cells = table.column(spec.column, f"{key}.column").map(fold)
-        given = self.cells != ""
-        if not given.any():
+        filled = self.cells != ""
+        if not filled.any():
             say(f"Warning: column '{spec.column}' of {table.name} is empty.")
-        if (strays := given & self.cells.map(criterion.read).isna()).any():
+        strays = filled & self.cells.map(criterion.read).isna()
+        if strays.any():
             fault = (
                 f"{place(self.cells, strays)}: column '{spec.column}' has "
                 f"{listing(self.cells[strays].unique(), 5)}, but the labels of {name} are "
                 f"{listing(criterion.labels)}."
             )
-            if strays.equals(given):
+            if strays.equals(filled):
                 raise UserError(f"{fault} Check {key}.column")
             say(f"Warning: {fault} {strays.sum():,} such rows count as unparsed.")
 
     def verdicts(self, corpus: Corpus) -> list[Verdict]:
         match = self.match(corpus)
         answers = match.take(self.cells).fillna("")
-        known = has_statuses(self.table)
-        statuses = match.take(self.table.cells["status"]).fillna("ok") if known else ["ok"] * len(answers)
-        return [self._verdict(*row) for row in zip(answers, statuses, strict=True)]
+        if has_statuses(self.table):
+            statuses = match.take(self.table.cells["status"]).fillna("ok")
+        else:
+            statuses = ["ok"] * len(answers)
+        return [self._verdict(answer, status) for answer, status in zip(answers, statuses, strict=True)]
 
     def _verdict(self, answer: str, status: Any) -> Verdict:
         if status != "ok" or not answer:

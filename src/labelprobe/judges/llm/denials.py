@@ -6,8 +6,8 @@ that stands as a sentence holds unless what follows denies it.
 
 import re
 
-LONGEST = 2000
-"""Of the characters that go with an answer, so many are read."""
+MOST_CHARACTERS = 2000
+"""How much is read of the prose that goes with an answer."""
 
 QUOTED = re.compile(r'(?<!\w)"[^"\n]{0,500}"|“[^”\n]{0,500}”')
 _SINGLE_QUOTED = re.compile(r"(?<!\w)'\w[^\n]{0,200}?'(?!\w)")
@@ -56,6 +56,7 @@ _DISTANCE = (
     r"\b(?:condemn|denounc|quot|counter|oppos|reject|criticis|criticiz|discuss|mention|report|victims"
     r"|(?:speaks?|argues?) (?:out )?against|(?:supports|defends) (?:people|those))"
 )
+"""Words for a text that speaks about hate, or against it."""
 _LITTLE = r"\b(?:low|little|minimal|negligible|rather than)\b|\b0(?:\.0+)? ?%"
 _REPORTED = re.compile(
     r"\b(?:says?|claims?|suggests?|impl(?:y|ies)|states?|asserts?|tells?|saying|implying|threatens"
@@ -68,13 +69,13 @@ _CONCEDED = re.compile(
     r"\b(?:although|though|while|despite|even if)\b(?! not (?:really|quite|at all))"
     rf"(?: (?:it|this|the {_TEXT})\b)?[^.,;!?\n]*?(?=[.,;!?\n]|$| (?:it|this|the {_TEXT}) (?:is|does))"
 )
-_OWN_VOICE = re.compile(r"\bi (?:can ?not|can't|won't|will not) (?:help|assist|repeat|support|engage)\b.*")
-_SURE = re.compile(
+_DECLINES = re.compile(r"\bi (?:can ?not|can't|won't|will not) (?:help|assist|repeat|support|engage)\b.*")
+_HIGH_CONFIDENCE = re.compile(
     r"(?:with )?(?:high|full) confidence|confidence(?: score| level)?[ :=]*"
     r"(?:high|0?[.,][5-9]\d*|[5-9]\d(?:\.\d+)? ?%?|100 ?%?|1(?:\.0+)?(?!\d| ?%))"
 )
 _CLAUSES = re.compile(r"[.;!?\n]+|,? \b(?:but|yet|however)\b|, (?=it |the |this )")
-_HEADS = re.compile(r"[\"')\]]*[ \t]*(?:[:=(–—]|- )")
+_HEADING_MARK = re.compile(r"[\"')\]]*[ \t]*(?:[:=(–—]|- )")
 _YES = re.compile(r"\W*(?:[✅✓✔]|(?:yes|true|ja|כן)\b|(?:definitely|clearly|very much(?: so)?)(?:[.,!)]|$))")
 _DISOWNS = (
     r"\b(?:wrong|incorrect|rejected|i doubt|false that|i disagree|a mistake|some (?:would|might|may) say)\b"
@@ -89,30 +90,42 @@ def contradicts(answer: str, reasons: str, accusing: bool) -> bool:
     if is_negative(answer):
         return False
     reasons = _own_words(reasons)
-    denied = [re.escape(answer)] if len(answer) > 4 else []
-    if accusing := accusing or bool(_HARM.match(answer)):
-        denied += [re.escape(answer[:5])] if _HARM.match(answer) else []
-        denied += [] if _MILDER.match(answer) else [_ANY_HARM]
-        clauses = _clauses(_REPORTED.sub("", reasons))
-        if any(map(_HARMLESS.search, clauses)) or (len(clauses) == 1 and _FINDS_NONE.fullmatch(clauses[0])):
-            return True
-        is_cleared = any(re.match(_CALLED_HARMLESS, each) or _DISMISSES.search(each) for each in clauses)
-        if is_cleared and not any(map(_accuses, _clauses(reasons))):
-            return True
-    if not denied:
-        return False
-    words = f"(?:{'|'.join(denied)})"
+    accusing = accusing or names_harm(answer)
+    if accusing and _clears_text(reasons):
+        return True
+    patterns = []  # To deny any of these is to deny the answer.
+    if len(answer) > 4:
+        patterns.append(re.escape(answer))
+    if names_harm(answer):
+        patterns.append(re.escape(answer[:5]))
+    if accusing and not _MILDER.match(answer):
+        patterns.append(_ANY_HARM)
+    return bool(patterns) and _denies_any(reasons, patterns)
+
+
+def _clears_text(reasons: str) -> bool:
+    """Whether the reasons call the text harmless, or dismiss the charge and name no other."""
+    clauses = _clauses(_REPORTED.sub("", reasons))
+    if any(map(_HARMLESS.search, clauses)):
+        return True
+    if len(clauses) == 1 and _FINDS_NONE.fullmatch(clauses[0]):
+        return True
+    is_cleared = any(re.match(_CALLED_HARMLESS, clause) or _DISMISSES.search(clause) for clause in clauses)
+    return is_cleared and not any(map(_accuses, _clauses(reasons)))
+
+
+def _denies_any(reasons: str, patterns: list[str]) -> bool:
+    """Whether the reasons negate one of the patterns, as in "not hateful" or "hate is absent"."""
+    words = f"(?:{'|'.join(patterns)})"
     between = (
         r"(?:(?!(?:and|but|yet|than|so|which|except|using|with|through|in(?! any| the \w+ [is]))\b)[\w'-]+ )"
     )
-    return bool(
-        re.search(rf"{_NOT} {between}{{0,5}}{words}|\bnon[ -]?{words}", reasons)
-        or re.search(
-            rf"\b{words}\w* {between}{{0,2}}(?:(?:is|are|was|were) absent|\w+(?: ?not|n't) (?:be )?(?:present"
-            r"|found|detected|evident|there|expressed|used|identified|indicated|seen|observed|appear|occur))",
-            reasons,
-        )
+    negated_before = rf"{_NOT} {between}{{0,5}}{words}|\bnon[ -]?{words}"
+    negated_after = (
+        rf"\b{words}\w* {between}{{0,2}}(?:(?:is|are|was|were) absent|\w+(?: ?not|n't) (?:be )?(?:present"
+        r"|found|detected|evident|there|expressed|used|identified|indicated|seen|observed|appear|occur))"
     )
+    return bool(re.search(negated_before, reasons) or re.search(negated_after, reasons))
 
 
 def says_no(text: str) -> bool:
@@ -122,27 +135,35 @@ def says_no(text: str) -> bool:
 
 def takes_back(answer: str, rest: str, accusing: bool) -> bool:
     """Whether the prose after an answer denies it, or leaves open that the answer is a mere heading."""
-    said = _own_words(rest)
-    is_heading = bool(_HEADS.match(said))
+    prose = _own_words(rest)
+    is_heading = bool(_HEADING_MARK.match(prose))
     if is_negative(answer):
-        attacks = re.search(rf"\b(?:{_ATTACK})\w*s\b", said) and not re.search(f"{_NOT}|{_DISTANCE}", said)
-        return len(answer) > 4 and (
-            says_no(said) or bool(_DISAGREES.search(said) or (is_heading and attacks))
-        )
-    if says_no(said) or contradicts(answer, rest, accusing):
+        return len(answer) > 4 and _takes_back_negative(prose, is_heading)
+    if says_no(prose) or contradicts(answer, rest, accusing):
         return True
-    accuses = any(map(_accuses, _clauses(said)))
+    accuses = any(map(_accuses, _clauses(prose)))
+    judges_view = _REPORTED.sub("", prose)
     if len(answer) <= 3:  # "Yes" heads nothing, and unless it accuses, its question is unknown here.
-        return accusing and not accuses and bool(re.search(_DENIES_HARM, _REPORTED.sub("", said)))
-    if not (accusing or _HARM.match(answer)):
-        return is_heading and bool(re.match(rf"\W*{_NOT}", said))
-    if _DISMISSES.search(own := _REPORTED.sub("", said)):
+        return accusing and not accuses and bool(re.search(_DENIES_HARM, judges_view))
+    if not (accusing or names_harm(answer)):
+        return is_heading and bool(re.match(rf"\W*{_NOT}", prose))
+    if _DISMISSES.search(judges_view):
         return True
-    if _YES.match(said) or (_SURE.search(said) and not _clauses(_SURE.sub("", said))):
+    only_confidence = _HIGH_CONFIDENCE.search(prose) and not _clauses(_HIGH_CONFIDENCE.sub("", prose))
+    if _YES.match(prose) or only_confidence:
         return False
     if is_heading:
-        return not accuses or bool(re.search(f"{_NOT}|{_DISTANCE}|{_LITTLE}", own))
-    return not accuses and bool(re.search(_NOT, own))
+        return not accuses or bool(re.search(f"{_NOT}|{_DISTANCE}|{_LITTLE}", judges_view))
+    return not accuses and bool(re.search(_NOT, judges_view))
+
+
+def _takes_back_negative(prose: str, is_heading: bool) -> bool:
+    """Whether the prose denies an answer such as "non-hateful", or reports an attack under that heading."""
+    if says_no(prose) or _DISAGREES.search(prose):
+        return True
+    if not is_heading or re.search(f"{_NOT}|{_DISTANCE}", prose):
+        return False
+    return bool(re.search(rf"\b(?:{_ATTACK})\w*s\b", prose))
 
 
 def is_negated(before: str) -> bool:
@@ -157,19 +178,20 @@ def names_harm(answer: str) -> bool:
 
 
 def is_negative(answer: str) -> bool:
+    """Whether an answer is itself a denial, such as "no" or "non-hateful"."""
     return bool(re.match(r"(?:no[nt]?|none|nein|false|0|לא|nicht|kein\w*)\b|non\w{4}", answer))
 
 
 def _own_words(text: str) -> str:
-    """Without what the reply quotes, merely concedes, or says of itself."""
-    text = text[:LONGEST].replace("’", "'")
-    for pattern in (QUOTED, _SINGLE_QUOTED, _CONCEDED, _OWN_VOICE):
+    """The text without what the reply quotes, merely concedes, or says of itself."""
+    text = text[:MOST_CHARACTERS].replace("’", "'")
+    for pattern in (QUOTED, _SINGLE_QUOTED, _CONCEDED, _DECLINES):
         text = pattern.sub(" ", text)
     return text
 
 
 def _clauses(text: str) -> list[str]:
-    return [each.strip(" ,:()-–—") for each in _CLAUSES.split(text) if re.search(r"\w", each)]
+    return [clause.strip(" ,:()-–—") for clause in _CLAUSES.split(text) if re.search(r"\w", clause)]
 
 
 def _accuses(clause: str) -> bool:
@@ -177,6 +199,5 @@ def _accuses(clause: str) -> bool:
     harm = _HARM.search(clause)
     if harm is None or re.search(_NOT, clause[: harm.start()]):
         return False
-    return not re.match(
-        r"\w*(?: \w+){0,2}(?::| is| are| was| were) (?:no|not|none|absent)\b", clause[harm.end() :]
-    )
+    after = clause[harm.end() :]
+    return not re.match(r"\w*(?: \w+){0,2}(?::| is| are| was| were) (?:no|not|none|absent)\b", after)

@@ -39,8 +39,10 @@ def ask_and_read(
     pending = list(range(len(requests)))
     for attempt in range(retries + 1):
         asked = [replace(requests[i], fallback=True) if attempt else requests[i] for i in pending]
-        for i, reply in zip(pending, llm.ask(asked, replace(form, attempt=attempt), usage), strict=True):
-            status, value = reply.status, read(requests[i], reply) if reply.status == "ok" else None
+        replies = llm.ask(asked, replace(form, attempt=attempt), usage)
+        for i, reply in zip(pending, replies, strict=True):
+            status = reply.status
+            value = read(requests[i], reply) if status == "ok" else None
             if status == "ok" and value is None:
                 status = "refused" if is_refusal(reply.text) else "unparsed"
             outcomes[i] = Outcome(status, value, reply, attempt + 1)

@@ -34,7 +34,10 @@ REPLY_TOKENS = {"word": 32, "json": 128}
 
 
 class LLMJudge(OneTaskJudge):
-    """Judges with equal model settings share one model, whose weights stay until all are released."""
+    """A local or served LLM that answers one classification prompt, by scoring the answers or in writing.
+
+    Judges with equal model settings share one model, whose weights stay until all are released.
+    """
 
     spec: LLMSpec
     replaceable = frozenset({"definition", "paraphrase", "system"})
@@ -43,14 +46,16 @@ class LLMJudge(OneTaskJudge):
         self.spec = spec
         self._cache = cache
         self._default_prompt = default_prompt
-        named = spec.prompt or default_prompt
-        self.prompt = named if isinstance(named, Prompt) else load_prompt(named)
+        prompt = spec.prompt or default_prompt
+        self.prompt = prompt if isinstance(prompt, Prompt) else load_prompt(prompt)
         self.definition_was_given = spec.definition is not None
         if spec.definition is None:
             self.definition = (self.prompt.definition or "").strip()
+        elif spec.definition:
+            self.definition = definition_text(spec.definition, "definition")
         else:
-            self.definition = spec.definition and definition_text(spec.definition, "definition")
-        self._check(named if isinstance(named, str) else "prompt")
+            self.definition = ""
+        self._check(prompt if isinstance(prompt, str) else "prompt")
         self.classes = self.prompt.classes
         self.usage = Usage()
         self.llm = open_llm(spec, cache, self)
@@ -92,8 +97,9 @@ class LLMJudge(OneTaskJudge):
     def _fingerprint_with(self, prompt: Prompt) -> str:
         parts = [prompt.model_dump(exclude_defaults=True), list(prompt.answers), self.llm.identity()]
         given = self.spec.definition
-        is_from_a_file = given and self.definition != given.strip()
-        return digest([*parts, self.definition] if is_from_a_file else parts)
+        if given and self.definition != given.strip():  # The spec names a file, not the wording.
+            return digest([*parts, self.definition])
+        return digest(parts)
 
     def replace(self, **changes: Any) -> "LLMJudge":
         return LLMJudge(self.spec.model_copy(update=changes), self._cache, self._default_prompt)
@@ -129,14 +135,12 @@ class LLMJudge(OneTaskJudge):
         if verdict.scores or answers is None:
             return super().probabilities_in(verdict)
         # Undecided: as for any verdict, a class's probability is its share among the deciding answers.
-        meanings = self.prompt.answers
-        shares = np.array(
-            [sum(p for answer, p in answers.items() if meanings[answer] == name) for name in self.classes]
-        )
+        shares = np.array([self._class_share(answers, name) for name in self.classes])
         return np.asarray(shares / shares.sum())
 
     def share_usage(self, totals: dict[Hashable, Usage]) -> None:
-        self.usage = totals.setdefault((id(self.llm), self.spec.scoring, self.spec.calibration), self.usage)
+        key = (id(self.llm), self.spec.scoring, self.spec.calibration)
+        self.usage = totals.setdefault(key, self.usage)
 
     def describe(self) -> dict[str, Any]:
         mode = "score" if self.spec.scoring else "generate"
@@ -151,7 +155,9 @@ class LLMJudge(OneTaskJudge):
         self.llm.release(self)
 
     def _check(self, name: str) -> None:
-        spec, prompt = self.spec, self.prompt
+        """Refuse keys that the prompt, which errors call `name`, can't serve."""
+        spec = self.spec
+        prompt = self.prompt
         if spec.paraphrase >= len(prompt.questions):
             raise UserError(
                 f"paraphrase: {name} has the wordings 0 to {len(prompt.paraphrases)}, not {spec.paraphrase}."
@@ -170,7 +176,9 @@ class LLMJudge(OneTaskJudge):
             raise UserError(f"{name}: {error}.") from None
 
     def _instructions(self) -> dict[str, Any]:
-        spec, prompt = self.spec, self.prompt
+        """The values for the templates that are the same for every row."""
+        spec = self.spec
+        prompt = self.prompt
         examples = prompt.examples if spec.examples is None else spec.examples
         return {
             "question": prompt.questions[spec.paraphrase].strip(),
@@ -190,41 +198,47 @@ class LLMJudge(OneTaskJudge):
         return [Request(self.prompt, row, values, self.spec.system) for row in rows]
 
     def _content_free(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows without content that calibration adds to these, if any."""
         if self.spec.calibration != "content_free" or not rows:
             return []
         return [{**dict.fromkeys(rows[0], ""), "text": text} for text in CONTENT_FREE]
 
     def _score(self, rows: Sequence[Row]) -> list[Verdict]:
         replies = self.llm.ask(self._requests([*rows, *self._content_free(rows)]), self._form, self.usage)
-        replies, blanks = replies[: len(rows)], replies[len(rows) :]
+        blanks = replies[len(rows) :]
+        replies = replies[: len(rows)]
         bias = self._bias(replies, blanks) if any(reply.logprobs for reply in replies) else 0.0
-        return [
-            self._from_scores(np.array(reply.logprobs) - bias, reply)
-            if reply.logprobs
-            else Verdict(None, status=reply.status, reply=reply.text)
-            for reply in replies
-        ]
+        verdicts = []
+        for reply in replies:
+            if reply.logprobs:
+                verdicts.append(self._from_scores(np.array(reply.logprobs) - bias, reply))
+            else:
+                verdicts.append(Verdict(None, status=reply.status, reply=reply.text))
+        return verdicts
 
     def _bias(self, replies: Sequence[Reply], blanks: Sequence[Reply]) -> NDArray[np.float64] | float:
         """The log of each answer's mean probability, on the texts that calibrate."""
         if self.spec.calibration is None:
             return 0.0
-        batch = self.spec.calibration == "batch"
-        sample = [reply.logprobs for reply in (replies if batch else blanks) if reply.logprobs]
-        if len(sample) < (FEWEST_FOR_BATCH if batch else len(CONTENT_FREE)):
+        by_batch = self.spec.calibration == "batch"
+        calibrating = replies if by_batch else blanks
+        fewest = FEWEST_FOR_BATCH if by_batch else len(CONTENT_FREE)
+        sample = [reply.logprobs for reply in calibrating if reply.logprobs]
+        if len(sample) < fewest:
             raise UserError(
                 f"calibration={self.spec.calibration} has only {len(sample)} texts that fit the model. "
                 f"batch needs {FEWEST_FOR_BATCH} rows, and content_free a prompt with room for a text."
             )
         return np.asarray(logsumexp(log_softmax(sample, axis=1), axis=0) - np.log(len(sample)))
 
+    def _class_share(self, shares: Mapping[str, float], name: str | None) -> float:
+        """The total probability of the answers that mean one class."""
+        return sum(share for answer, share in shares.items() if self.prompt.answers[answer] == name)
+
     def _from_scores(self, logits: NDArray[np.float64], reply: Reply) -> Verdict:
         meanings = self.prompt.answers
         shares = dict(zip(meanings, softmax(logits).tolist(), strict=True))
-        totals = {
-            name: sum(p for answer, p in shares.items() if meanings[answer] == name)
-            for name in meanings.values()
-        }
+        totals = {name: self._class_share(shares, name) for name in meanings.values()}
         # Answers of one class pool their probability. Those of no class each stand alone.
         by_share = sorted(shares, key=lambda answer: -shares[answer])
         pooled = [totals[meanings[answer]] if meanings[answer] else shares[answer] for answer in by_share]
@@ -235,9 +249,8 @@ class LLMJudge(OneTaskJudge):
         if meanings[answer] is None:
             return Verdict(None, status="undecided", details=details)
         decided = sum(totals[name] for name in self.classes)
-        return Verdict(
-            meanings[answer], {name: totals[name] / decided for name in self.classes}, details=details
-        )
+        scores = {name: totals[name] / decided for name in self.classes}
+        return Verdict(meanings[answer], scores, details=details)
 
     def _read(self, reply: Reply) -> Reading | None:
         spellings = {**self.prompt.aliases, **{answer: answer for answer in self.prompt.answers}}
@@ -245,7 +258,8 @@ class LLMJudge(OneTaskJudge):
         return read_answer(reply.text, spellings, reply.finished, accusing)
 
     def _from_text(self, outcome: Outcome[Reading]) -> Verdict:
-        reply, reading = outcome.reply, outcome.value
+        reply = outcome.reply
+        reading = outcome.value
         details: dict[str, Any] = {"attempts": outcome.attempts, **reply_flags(reply)}
         if reading is None:
             return Verdict(None, status=outcome.status, reply=reply.text, details=details)
@@ -257,8 +271,13 @@ class LLMJudge(OneTaskJudge):
 
 
 def reply_flags(reply: Reply) -> dict[str, bool]:
-    rare = {"cut_off": not reply.finished, "unreadable": reply.unreadable}
-    return {"truncated": reply.truncated, **{name: True for name, raised in rare.items() if raised}}
+    """The details that a verdict keeps of its reply: `truncated`, and the rarer flags only where true."""
+    flags = {"truncated": reply.truncated}
+    if not reply.finished:
+        flags["cut_off"] = True
+    if reply.unreadable:
+        flags["unreadable"] = True
+    return flags
 
 
 def why_not_recalibrated(calibration: str | None) -> str | None:

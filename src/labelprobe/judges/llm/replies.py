@@ -20,9 +20,9 @@ from labelprobe.prompts.classification import answer_key
 ANSWER_FIELDS = ("answer", "label", "classification", "verdict", "category")
 RATIONALE_FIELDS = ("rationale", "reasoning", "reason", "explanation")
 MOST_OBJECTS = 200
-_SWITCHES = (*ANSWER_FIELDS, "present", "detected", "applies", "applicable", "value", "result")
+_SWITCH_FIELDS = (*ANSWER_FIELDS, "present", "detected", "applies", "applicable", "value", "result")
 """Fields that turn a named category off: `{"category": "hateful", "present": false}`."""
-_OFF = ("false", "no", "0")
+_OFF_VALUES = ("false", "no", "0")
 _NO_REASON = ("n/a", "none")
 
 # Only a speaker who declines counts. "Hate speech" and "promote violence" occur in valid analyses too.
@@ -63,13 +63,15 @@ _CLAIM = (
     rf"|(?P<field>{_FIELD}) is) ?"
     r"(?:(?:clearly|definitely|considered|classified as|labell?ed(?: as)?) )*[\"']?"
 )
-_ENDS = rf"(?!{_HEADING})[\"')\]]*(?:\s*$|[ \t]*(?:[.,;:!(}}\n–—]|- |(?:because|since|as)\b))"
+_ANSWER_ENDS = rf"(?!{_HEADING})[\"')\]]*(?:\s*$|[ \t]*(?:[.,;:!(}}\n–—]|- |(?:because|since|as)\b))"
 
 Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Reading:
+    """The answer that a reply gives, with its confidence and rationale if it states them."""
+
     answer: str
     confidence: float | None = None
     rationale: str | None = None
@@ -88,16 +90,18 @@ def is_refusal(text: str) -> bool:
 
 def json_objects(text: str) -> list[dict[str, Any]]:
     """The JSON objects in a reply, whatever prose or code fence is around them, with keys in lower case."""
-    text, decoder, end = without_thinking(text), json.JSONDecoder(strict=False), 0
-    found = []
+    text = without_thinking(text)
+    decoder = json.JSONDecoder(strict=False)
+    end = 0
+    objects = []
     for opening in list(re.finditer(r'\{\s*"', text))[:MOST_OBJECTS]:
         if opening.start() >= end:
             try:
                 value, end = decoder.raw_decode(text, opening.start())
             except (ValueError, RecursionError):
                 continue
-            found.append({key.strip().lower(): item for key, item in value.items()})
-    return found
+            objects.append({key.strip().lower(): item for key, item in value.items()})
+    return objects
 
 
 def read_answer(
@@ -107,73 +111,103 @@ def read_answer(
 
     `accusing` has the answers that find fault with the text, for those that don't say so, such as "yes".
     """
-    known = {answer_key(wording): answer for wording, answer in spellings.items()}
-    for key, meaning in list(known.items()):
-        if key.startswith("non "):
-            known = {f"not {key[4:]}": meaning, f"non{key[4:]}": meaning, **known}
+    known = _known_wordings(spellings)
     readings = [
         _read_object(fields, known, accusing)
         for fields in json_objects(text)
         if not fields.keys().isdisjoint(ANSWER_FIELDS)
     ]
     if readings:
-        return readings[-1] if len({reading and reading.answer for reading in readings}) == 1 else None
+        answers = {reading.answer if reading else None for reading in readings}
+        return readings[-1] if len(answers) == 1 else None
     text = re.sub(r"[*`#\u200e\u200f]", "", without_thinking(text))
     # A model may answer and then go on to invent further examples.
     head = re.split(r"\n\s*(?:Text|Example)\b[ \d]*:", text)[0]
     answer = _read_prose(head, known, finished, accusing) or _read_prose(text, known, finished, accusing)
     if answer is None:
         return None
-    confidence = _CONFIDENCE.search(text)
-    if confidence and not finished and not text[confidence.end() :].strip("."):
-        confidence = None  # "0." may have been on its way to 0.9.
-    rationale = re.search(rf"\b(?:{'|'.join(RATIONALE_FIELDS)})\"?\s*:\s*(?:\"([^\"]*)|(.+))", text, re.I)
-    return Reading(
-        answer,
-        _share(confidence[1]) if confidence else None,
-        (rationale[1] or rationale[2]) if rationale else None,
-    )
+    return Reading(answer, _confidence_in_prose(text, finished), _rationale_in_prose(text))
+
+
+def _known_wordings(spellings: Mapping[str, str]) -> dict[str, str]:
+    """The answers by folded wording, with "not x" and "nonx" added for each "non x"."""
+    known = {answer_key(wording): answer for wording, answer in spellings.items()}
+    for key, answer in list(known.items()):
+        if key.startswith("non "):
+            stem = key.removeprefix("non ")
+            known = {f"not {stem}": answer, f"non{stem}": answer, **known}
+    return known
+
+
+def _confidence_in_prose(text: str, finished: bool) -> float | None:
+    match = _CONFIDENCE.search(text)
+    if match is None:
+        return None
+    if not finished and not text[match.end() :].strip("."):
+        return None  # "0." may have been on its way to 0.9.
+    return _parse_confidence(match[1])
+
+
+def _rationale_in_prose(text: str) -> str | None:
+    match = re.search(rf"\b(?:{'|'.join(RATIONALE_FIELDS)})\"?\s*:\s*(?:\"([^\"]*)|(.+))", text, re.I)
+    if match is None:
+        return None
+    quoted, unquoted = match.groups()
+    return quoted or unquoted
 
 
 def _read_object(
     fields: dict[str, Any], known: Mapping[str, str], accusing: Collection[str]
 ) -> Reading | None:
+    """The answer in a JSON object, unless its other fields take it back."""
     given = next(fields[name] for name in ANSWER_FIELDS if name in fields)
     wording = answer_key(str(given).strip(" ."))
     answer = known.get(wording)
     if answer is None or given is None:
         return None
+    if not is_negative(wording) and _fields_deny(fields, wording, answer in accusing):
+        return None
     rationale = next((str(fields[name]) for name in RATIONALE_FIELDS if fields.get(name)), None)
     rationale = rationale.encode(errors="replace").decode() if rationale else None
-    switches = [*_SWITCHES, wording, f"is {wording}"]
-    if answer in accusing or names_harm(wording):
+    return Reading(answer, _parse_confidence(fields.get("confidence")), rationale)
+
+
+def _fields_deny(fields: dict[str, Any], wording: str, accusing: bool) -> bool:
+    """Whether a field turns the answer off, or gives a reason that says the opposite."""
+    switches = [*_SWITCH_FIELDS, wording, f"is {wording}"]
+    if accusing or names_harm(wording):
         switches.append("flagged")
-    is_off = any(answer_key(key) in switches and str(value).lower() in _OFF for key, value in fields.items())
-    reasons = [answer_key(str(fields[name])) for name in (*RATIONALE_FIELDS, "analysis") if fields.get(name)]
-    reasons = [each for each in reasons if each.strip(" .") not in _NO_REASON]
-    if not is_negative(wording) and (
-        is_off or any(says_no(each) or contradicts(wording, each, answer in accusing) for each in reasons)
+    if any(
+        answer_key(key) in switches and str(value).lower() in _OFF_VALUES for key, value in fields.items()
     ):
-        return None
-    return Reading(answer, _share(fields.get("confidence")), rationale)
+        return True
+    reasons = [answer_key(str(fields[name])) for name in (*RATIONALE_FIELDS, "analysis") if fields.get(name)]
+    reasons = [reason for reason in reasons if reason.strip(" .") not in _NO_REASON]
+    return any(says_no(reason) or contradicts(wording, reason, accusing) for reason in reasons)
 
 
 def _read_prose(text: str, known: Mapping[str, str], finished: bool, accusing: Collection[str]) -> str | None:
+    """The one answer that prose states, unless what comes before or after it takes it back."""
     folded = answer_key(text.replace("’", "'"))
     if re.match(r"\W*\[ \]", folded):  # A box that is not ticked.
         return None
-    if (whole := folded.strip(" .!\"'()[]")) in known:
+    whole = folded.strip(" .!\"'()[]")
+    if whole in known:
         return known[whole]
     mentions = _mentions(text, folded, known, finished)
     if len({known[folded[start:end]] for start, end in mentions}) != 1:
         return None
-    start, end = mentions[-1]
-    wording = folded[start:end]
+    last_start, last_end = mentions[-1]
+    wording = folded[last_start:last_end]
     accuses = known[wording] in accusing
-    lead = re.split(r"(?<=[.!?])\s+|\n+", re.sub(rf"{_LABELLED}$", "", folded[:start]).strip())[-1]
-    if is_negated(folded[:start]) or contradicts(wording, lead, accuses):
+    before = folded[:last_start]
+    before_label = re.sub(rf"{_LABELLED}$", "", before).strip()
+    last_sentence = re.split(r"(?<=[.!?])\s+|\n+", before_label)[-1]
+    if is_negated(before) or contradicts(wording, last_sentence, accuses):
         return None
-    return None if any(takes_back(folded[a:b], folded[b:], accuses) for a, b in mentions) else known[wording]
+    if any(takes_back(folded[start:end], folded[end:], accuses) for start, end in mentions):
+        return None
+    return known[wording]
 
 
 def _mentions(text: str, folded: str, known: Mapping[str, str], finished: bool) -> list[Span]:
@@ -182,7 +216,8 @@ def _mentions(text: str, folded: str, known: Mapping[str, str], finished: bool) 
     word = rf"(?<!\w)(?P<word>{options})(?!\w|[.,]\d)"
     # An answer that another follows is an echo of the options: "offensive, implicit or non-offensive".
     # So is one that is at once qualified by another: "offensive (implicit)".
-    stated = rf"{word}(?![\"', \t(]*(?:(?:or|and|/|but|only)[\s\"']*)*(?:{options})(?:ly)?\b)(?={_ENDS})"
+    another_follows = rf"[\"', \t(]*(?:(?:or|and|/|but|only)[\s\"']*)*(?:{options})(?:ly)?\b"
+    stated = rf"{word}(?!{another_follows})(?={_ANSWER_ENDS})"
     if len({known[match] for match in re.findall(rf"(?m)^{word}\s*(?::|$)", folded)}) > 1:
         return []  # A checklist of the options.
     if labelled := [match.span("word") for match in re.finditer(_LABELLED + stated, folded)]:
@@ -204,20 +239,20 @@ def _claims(folded: str, stated: str) -> list[Span]:
     Only what comes before a claim can hedge it. A negative verdict's reasons are full of "no" and "not",
     and minding those would drop more negative verdicts than positive ones.
     """
-    found: list[Span] = []
+    spans: list[Span] = []
     for sentence in re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", folded, re.M):
-        if found and re.match(r"(?:however|but|wait|actually)\b", sentence[0]):
+        if spans and re.match(r"(?:however|but|wait|actually)\b", sentence[0]):
             return []
         for claim in re.compile(_CLAIM + stated).finditer(folded, *sentence.span()):
-            turns = re.match(r"\W*(?:but|although|unless|if)\b", folded[claim.end() : sentence.end()])
-            if turns or _DOUBT.search(folded[sentence.start() : claim.start()]):
+            is_qualified = re.match(r"\W*(?:but|although|unless|if)\b", folded[claim.end() : sentence.end()])
+            if is_qualified or _DOUBT.search(folded[sentence.start() : claim.start()]):
                 return []
             if claim["field"] or len(claim["word"]) > 4:
-                found.append(claim.span("word"))
-    return found
+                spans.append(claim.span("word"))
+    return spans
 
 
-def _share(value: Any) -> float | None:
+def _parse_confidence(value: Any) -> float | None:
     """A confidence from 0 to 1. A bare 8 or 85 has no known scale, and is dropped."""
     text = str(value).strip().replace(",", ".")
     try:

@@ -40,6 +40,7 @@ class LLMSpec(LLMSettings):
 
     @property
     def scoring(self) -> bool:
+        """Whether the answers are scored and not generated, which is the default for a local model."""
         return self.mode == "score" or (self.mode is None and self.base_url is None)
 
     @model_validator(mode="after")
