@@ -13,7 +13,9 @@ from labelprobe.metrics.records import Record
 from labelprobe.reporting.page import Figure, Page, number
 from labelprobe.terminal import printable
 
-BLUE, ORANGE, GREY = "#2f6690", "#c8553d", "#6b7280"
+BLUE = "#2f6690"
+ORANGE = "#c8553d"
+GREY = "#6b7280"
 _STYLE: Any = {
     "text.parse_math": False,  # A name such as $x$ stays text.
     "font.size": 9,
@@ -24,8 +26,9 @@ _STYLE: Any = {
 
 
 def label(text: str, width: int = 24) -> str:
-    """A name from the data, fit to draw."""
-    return "\n".join(fill(line[:120], width) for line in printable(text).split("\n")[:4])
+    """A name from the data, made printable, shortened and wrapped so that it fits on an axis."""
+    lines = printable(text).split("\n")[:4]
+    return "\n".join(fill(line[:120], width) for line in lines)
 
 
 def save_figures(page: Page, folder: Path) -> dict[int, Path]:
@@ -37,7 +40,8 @@ def save_figures(page: Page, folder: Path) -> dict[int, Path]:
     for figure in page.blocks():
         if isinstance(figure, Figure):
             stem = re.sub(r"[^\w-]+", "-", figure.name).strip("-")[:80]
-            stem += f"-{len(saved) + 1}" if (folder / f"{stem}.png").exists() else ""
+            if (folder / f"{stem}.png").exists():
+                stem += f"-{len(saved) + 1}"
             with rc_context(_STYLE), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Glyph .* missing")
                 canvas = Canvas(layout="constrained")
@@ -56,11 +60,12 @@ def heat_map(
     values: Sequence[Sequence[float | None]],
     limits: tuple[float, float] = (0, 1),
 ) -> Figure:
-    """Limits on both sides of zero give a diverging scale."""
+    """A grid of shaded cells that show their values. Limits on both sides of zero give a diverging scale."""
 
     def draw(canvas: Any) -> None:
         canvas.set_size_inches(min(22, 2.4 + 1.15 * len(columns)), min(30, 0.9 + 0.45 * len(rows)))
-        axes, (low, high) = canvas.subplots(), limits
+        axes = canvas.subplots()
+        low, high = limits
         axes.imshow(
             np.array(values, dtype=float),
             cmap="RdBu" if low < 0 else "Blues",
@@ -72,9 +77,10 @@ def heat_map(
         axes.set_yticks(range(len(rows)), [label(row, 40) for row in rows])
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
+        palest = max(low, 0)
         for y, row in enumerate(values):
             for x, value in enumerate(row):
-                dark = value is not None and abs(value - max(low, 0)) > 0.6 * (high - max(low, 0))
+                dark = value is not None and abs(value - palest) > 0.6 * (high - palest)
                 axes.text(
                     x,
                     y,
@@ -89,6 +95,8 @@ def heat_map(
 
 
 def loss_curve(history: Sequence[dict[str, float]], best_epoch: int | None) -> Figure:
+    """The training and validation loss by epoch, with a line at the epoch that was kept."""
+
     def draw(canvas: Any) -> None:
         canvas.set_size_inches(6.4, 2.8)
         axes = canvas.subplots()
@@ -96,7 +104,8 @@ def loss_curve(history: Sequence[dict[str, float]], best_epoch: int | None) -> F
             ("loss", "training", {"color": BLUE}),
             ("validation_loss", "validation", {"color": ORANGE, "marker": "o"}),
         ):
-            if points := [(entry["epoch"], entry[key]) for entry in history if key in entry]:
+            points = [(entry["epoch"], entry[key]) for entry in history if key in entry]
+            if points:
                 axes.plot(*zip(*points, strict=True), label=name, **style)
         if best_epoch:
             axes.axvline(best_epoch, color=GREY, linestyle=":", label="epoch kept")
@@ -115,17 +124,25 @@ def waterfall(
     steps: Sequence[tuple[str, Record]],
     end: tuple[str, Record],
 ) -> Figure:
-    """From one score to another, each step being subtracted. Whiskers are the records' intervals."""
+    """Bars that lead from one score to another by subtracting each step. Whiskers are the intervals."""
 
     def draw(canvas: Any) -> None:
         canvas.set_size_inches(6.4, 3.2)
-        axes, level, bars = canvas.subplots(), 0.0, [start, *steps, end]
+        axes = canvas.subplots()
+        bars = [start, *steps, end]
+        level = 0.0
         for x, (_, record) in enumerate(bars):
             is_step = 0 < x < len(bars) - 1
-            base, sign = (level, -1) if is_step else (0.0, 1)
+            if is_step:
+                base = level
+                sign = -1
+                colour = ORANGE if record["value"] > 0 else BLUE
+            else:
+                base = 0.0
+                sign = 1
+                colour = GREY
             level = base + sign * record["value"]
-            whisker = [base + sign * record[end] for end in ("low", "high") if record[end] is not None]
-            colour = GREY if not is_step else ORANGE if record["value"] > 0 else BLUE
+            whisker = [base + sign * record[key] for key in ("low", "high") if record[key] is not None]
             axes.bar(x, level - base, 0.6, bottom=base, color=colour)
             if whisker:
                 axes.vlines(x, *whisker, color="black", linewidth=1)

@@ -11,7 +11,9 @@ FAINTEST_SCALE = 0.05
 """Where no word does more than this, none is drawn at full strength."""
 
 
-class Piece(NamedTuple):
+class ShadedWord(NamedTuple):
+    """A word with its attribution, and how strongly to shade it."""
+
     gap: str
     """The blanks before the word."""
     word: str
@@ -22,26 +24,33 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Highlight:
+    """A text as a sequence of shaded words."""
+
     text: str
-    pieces: list[Piece]
+    pieces: list[ShadedWord]
     unread: str
     """The end of the text, which the model never reads."""
     shortened: bool
+    """Whether the text is too long to show in full."""
 
 
 def full_scale(values: Iterable[Sequence[float]]) -> float:
     """The value to draw at full strength, for texts that are to be compared."""
-    return max([FAINTEST_SCALE, *(abs(value) for each in values for value in each)])
+    sizes = [abs(value) for text_values in values for value in text_values]
+    return max([FAINTEST_SCALE, *sizes])
 
 
 def highlighted(attribution: Attribution, scale: float | None = None) -> Highlight:
-    """By default the text's own strongest word sets the scale."""
-    text, scale = attribution.text, scale or full_scale([attribution.values])
-    pieces, position = list[Piece](), 0
+    """Shade each word that the model read. By default the text's own strongest word sets the scale."""
+    text = attribution.text
+    scale = scale or full_scale([attribution.values])
+    pieces: list[ShadedWord] = []
+    position = 0
     for word, value in zip(attribution.words[: attribution.seen], attribution.values, strict=False):
         if position >= MAX_SHOWN_CHARACTERS:
-            return Highlight(text, pieces, "", True)
+            return Highlight(text, pieces, unread="", shortened=True)
         start = text.index(word, position)
-        pieces.append(Piece(text[position:start], word, value, min(1.0, abs(value) / scale)))
+        strength = min(1.0, abs(value) / scale)
+        pieces.append(ShadedWord(text[position:start], word, value, strength))
         position = start + len(word)
-    return Highlight(text, pieces, text[position:].rstrip(), False)
+    return Highlight(text, pieces, unread=text[position:].rstrip(), shortened=False)

@@ -1,4 +1,4 @@
-"""One self-contained page with no script in it."""
+"""The report as one self-contained HTML page with no script in it."""
 
 import unicodedata
 from base64 import b64encode
@@ -15,9 +15,14 @@ MAX_SHOWN_CHARACTERS = 2000
 
 
 def direction(text: str) -> str:
-    """By most of the letters. A browser goes by the first, which in a Hebrew tweet is often a handle's."""
-    kinds = [unicodedata.bidirectional(each) for each in HANDLE.sub("", URL.sub("", text[:1000]))]
-    return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") / 2 else "ltr"
+    """A text's writing direction, `rtl` or `ltr`, going by most of its letters.
+
+    A browser goes by the first letter, which in a Hebrew tweet is often a handle's.
+    """
+    prose = HANDLE.sub("", URL.sub("", text[:1000]))
+    kinds = [unicodedata.bidirectional(character) for character in prose]
+    right_to_left = kinds.count("R") + kinds.count("AL")
+    return "rtl" if right_to_left > kinds.count("L") / 2 else "ltr"
 
 
 def _shown(text: str) -> str:
@@ -26,6 +31,7 @@ def _shown(text: str) -> str:
 
 
 def render_html(page: Page, figures: dict[int, Path]) -> str:
+    """The page as HTML, with its images embedded. `figures` is what `save_figures` returned."""
     environment = Environment(
         loader=PackageLoader("labelprobe.reporting"),
         autoescape=True,

@@ -1,5 +1,7 @@
 """The report's tables as booktabs floats."""
 
+from collections.abc import Iterable
+
 from labelprobe.reporting.page import Cell, Page, Table
 from labelprobe.terminal import printable
 
@@ -22,33 +24,47 @@ _ESCAPES = str.maketrans(
 
 
 def escape(text: str) -> str:
+    """Text on one line, with LaTeX's special characters escaped."""
     return printable(" ".join(text.split())).translate(_ESCAPES)
 
 
 def render_latex(page: Page) -> str:
+    """The page's tables as LaTeX, except those that hold words of the corpus."""
     head = "% Needs \\usepackage{booktabs,graphicx}. Names in Hebrew need XeLaTeX or LuaLaTeX.\n"
+    floats = [_table(table) for table in page.tables() if not table.sensitive]
     # LaTeX can hold only so many floats at once, so each is set before the next.
-    return head + "\\clearpage\n".join(_table(table) for table in page.tables() if not table.sensitive)
+    return head + "\\clearpage\n".join(floats)
 
 
 def _cell(cell: Cell) -> str:
-    return escape(cell.text) + (f" {{\\scriptsize ({escape(cell.detail)})}}" if cell.detail else "")
+    if not cell.detail:
+        return escape(cell.text)
+    return f"{escape(cell.text)} {{\\scriptsize ({escape(cell.detail)})}}"
+
+
+def _heading(name: str, span: int) -> str:
+    if span > 1:
+        return f"\\multicolumn{{{span}}}{{c}}{{{escape(name)}}}"
+    return escape(name)
+
+
+def _line(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"
 
 
 def _table(table: Table) -> str:
     lines = []
     for level in table.levels():
-        names = (
-            f"\\multicolumn{{{span}}}{{c}}{{{escape(name)}}}" if span > 1 else escape(name)
-            for name, span in level
-        )
-        lines.append(" & ".join(names) + r" \\")
-    lines += [r"\midrule", *(" & ".join(map(_cell, row)) + r" \\" for row in table.cells())]
+        lines.append(_line(_heading(name, span) for name, span in level))
+    lines.append(r"\midrule")
+    for row in table.cells():
+        lines.append(_line(map(_cell, row)))
+    caption = escape(f"{table.title}. {table.note}")
     columns = "".join("r" if numeric else "l" for numeric in table.numeric())
     return "\n".join(
         [
             "\\begin{table}[tbp]\n\\centering",
-            f"\\caption{{{escape(f'{table.title}. {table.note}')}}}",
+            f"\\caption{{{caption}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             f"\\begin{{tabular}}{{{columns}}}\n\\toprule",
             *lines,

@@ -14,6 +14,8 @@ UNDEFINED = "–"
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a table."""
+
     text: str
     value: float | None = None
     """What a spreadsheet holds in place of the text."""
@@ -24,6 +26,7 @@ class Cell:
 
 
 def number(value: float | None, signed: bool = False) -> str:
+    """A number as text: an integer with thousands separators, a float to three places, None as a dash."""
     if value is None:
         return UNDEFINED
     if isinstance(value, int):
@@ -32,33 +35,48 @@ def number(value: float | None, signed: bool = False) -> str:
 
 
 def cell(record: Record | None, shaded: bool = False, signed: bool = False) -> Cell:
-    """A record's value with its interval."""
+    """A cell for a record's value, with its interval in small print."""
     if record is None or record["value"] is None:
         return Cell(UNDEFINED)
     value = record["value"]
-    ends = [
-        round(end) if isinstance(value, int) else end
-        for end in (record["low"], record["high"])
-        if end is not None
-    ]
-    return Cell(number(value, signed), value, " to ".join(map(number, ends)), value if shaded else None)
+    ends = [end for end in (record["low"], record["high"]) if end is not None]
+    if isinstance(value, int):
+        ends = [round(end) for end in ends]
+    interval = " to ".join(map(number, ends))
+    return Cell(number(value, signed), value, interval, shade=value if shaded else None)
 
 
 def excludes_zero(record: Record | None) -> bool:
-    """False for an undefined figure, and for an identity, which has no interval."""
+    """Whether a record's interval lies wholly on one side of zero.
+
+    False for an undefined figure, and for an identity, which has no interval.
+    """
     return record is not None and record["low"] is not None and not record["low"] <= 0 <= record["high"]
 
 
 def count(value: int | None) -> Cell:
+    """A cell for a whole number."""
     return Cell(number(value), value)
 
 
 def p_value(value: float | None) -> Cell:
-    return Cell("<0.001" if value is not None and value < 0.001 else number(value), value)
+    """A cell for a p-value, which reads "<0.001" if it is too small for three places."""
+    if value is not None and value < 0.001:
+        return Cell("<0.001", value)
+    return Cell(number(value), value)
+
+
+Row = list[Cell | str]
+
+
+def _as_cell(entry: object) -> Cell:
+    return entry if isinstance(entry, Cell) else Cell(str(entry))
 
 
 @dataclass(frozen=True)
 class Table:
+    """A titled table with a note under it."""
+
     title: str
     header: Sequence[Sequence[str]]
     """One name per column; tuples give levels, of which equal neighbours are joined."""
@@ -72,7 +90,8 @@ class Table:
     """Holds words of the corpus, so it stands behind the content warning and stays out of the LaTeX."""
 
     def cells(self) -> list[list[Cell]]:
-        return [[each if isinstance(each, Cell) else Cell(str(each)) for each in row] for row in self.rows]
+        """The rows, with plain text turned into cells."""
+        return [[_as_cell(entry) for entry in row] for row in self.rows]
 
     def paths(self) -> list[tuple[str, ...]]:
         """Each column's name at every level of the header."""
@@ -81,20 +100,24 @@ class Table:
         return [("",) * (depth - len(path)) + path for path in paths]
 
     def levels(self) -> list[list[tuple[str, int]]]:
-        """Per header row, each name with the number of columns that it spans."""
+        """The rows of the header, as each name with the number of columns that it spans."""
         paths = self.paths()
-        upper = [
-            [(prefix[-1], len(list(run))) for prefix, run in groupby(path[:depth] for path in paths)]
-            for depth in range(1, len(paths[0]))
-        ]
-        return [*upper, [(path[-1], 1) for path in paths]]
+        levels = []
+        for depth in range(1, len(paths[0])):
+            runs = groupby(path[:depth] for path in paths)
+            levels.append([(prefix[-1], len(list(run))) for prefix, run in runs])
+        levels.append([(path[-1], 1) for path in paths])
+        return levels
 
     def numeric(self) -> list[bool]:
+        """Whether each column holds figures, which are aligned to the right."""
         return [any(isinstance(row[column], Cell) for row in self.rows) for column in range(len(self.header))]
 
 
 @dataclass(frozen=True)
 class Prose:
+    """A paragraph."""
+
     text: str
     tone: Literal["plain", "finding", "warning"] = "plain"
     """Findings and warnings are also printed in the terminal."""
@@ -102,6 +125,8 @@ class Prose:
 
 @dataclass(frozen=True)
 class Figure:
+    """A captioned plot, which is drawn only when the report is written."""
+
     name: str
     caption: str
     draw: Callable[[Any], None]
@@ -129,12 +154,16 @@ Block = Table | Prose | Figure | Texts | Widget
 
 @dataclass(frozen=True)
 class Section:
+    """A heading and the blocks under it."""
+
     title: str
     blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
 class Page:
+    """A whole report: what a command's `present` returns, and what every writer reads."""
+
     title: str
     sections: Sequence[Section]
     sheets: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -143,8 +172,10 @@ class Page:
     """Further results for programs to read, by file name."""
 
     def blocks(self) -> Iterator[Block]:
+        """The blocks of every section, in order."""
         for section in self.sections:
             yield from section.blocks
 
     def tables(self) -> list[Table]:
+        """The tables that have any rows."""
         return [block for block in self.blocks() if isinstance(block, Table) and block.rows]

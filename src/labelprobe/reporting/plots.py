@@ -11,21 +11,24 @@ from labelprobe.metrics.records import Record
 from labelprobe.reporting.figures import BLUE, GREY, ORANGE, label
 from labelprobe.reporting.page import Figure
 
-SWARM_ROWS = 2000
+MAX_SWARM_ROWS = 2000
 
 
 def bars(
     name: str, caption: str, axis: str, items: Sequence[tuple[str, Record, str]], key: Mapping[str, str]
 ) -> Figure:
-    """A bar per (name, record, kind), from the top. `key` has each kind's colour."""
+    """A horizontal bar for each (name, record, kind), from the top. `key` has each kind's colour."""
 
     def draw(canvas: Any) -> None:
         canvas.set_size_inches(6.8, 1.1 + 0.23 * len(items))
         axes = canvas.subplots()
+        records = [record for _, record, _ in items]
         for kind, colour in key.items():
-            if own := [(y, record["value"]) for y, (_, record, its) in enumerate(items) if its == kind]:
-                axes.barh(*zip(*own, strict=True), 0.72, color=colour, label=label(kind, 40))
-        for y, (_, record, _) in enumerate(items):
+            positions = [y for y, (_, _, item_kind) in enumerate(items) if item_kind == kind]
+            if positions:
+                widths = [records[y]["value"] for y in positions]
+                axes.barh(positions, widths, 0.72, color=colour, label=label(kind, 40))
+        for y, record in enumerate(records):
             if record["low"] is not None:
                 axes.hlines(y, record["low"], record["high"], color="black", linewidth=1)
         axes.axvline(0, color=GREY, linewidth=0.8)
@@ -38,22 +41,29 @@ def bars(
 
 
 def beeswarm(name: str, caption: str, features: pd.DataFrame, values: pd.DataFrame) -> Figure:
-    """A line per column of `values`. shap's own plot draws on pyplot's shared figure, and at random."""
+    """A swarm of SHAP values for each column of `values`, coloured by how much of the cue each text has.
+
+    shap's own plot is not used, because it draws on pyplot's shared figure, and at random.
+    """
 
     def draw(canvas: Any) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
         canvas.set_size_inches(6.8, 0.9 + 0.27 * values.shape[1])
-        axes, rng = canvas.subplots(), np.random.default_rng(0)
-        rows = rng.permutation(len(values))[:SWARM_ROWS]
+        axes = canvas.subplots()
+        rng = np.random.default_rng(0)
+        rows = rng.permutation(len(values))[:MAX_SWARM_ROWS]
         colours = LinearSegmentedColormap.from_list("cue", [BLUE, "#c9c3bd", ORANGE])
         for y, cue in enumerate(values):
-            x, ranks = values[cue].to_numpy()[rows], rankdata(features[cue].to_numpy()[rows])
+            x = values[cue].to_numpy()[rows]
+            ranks = rankdata(features[cue].to_numpy()[rows])
             bins = np.digitize(x, np.histogram_bin_edges(x, 40))
-            crowd = np.sqrt(np.bincount(bins)[bins] / np.bincount(bins).max())
+            bin_sizes = np.bincount(bins)
+            density = np.sqrt(bin_sizes[bins] / bin_sizes.max())
+            jitter = 0.4 * density * rng.uniform(-1, 1, len(x))
             shades = (ranks - ranks.min()) / max(1, np.ptp(ranks))
             style = {"s": 5, "cmap": colours, "vmin": 0, "vmax": 1, "linewidths": 0, "rasterized": True}
-            dots = axes.scatter(x, y + 0.4 * crowd * rng.uniform(-1, 1, len(x)), c=shades, **style)
+            dots = axes.scatter(x, y + jitter, c=shades, **style)
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.set_yticks(range(values.shape[1]), [label(cue, 60) for cue in values])
         axes.set(xlabel="SHAP value (log-odds)", ylim=(values.shape[1] - 0.4, -0.6))

@@ -39,6 +39,7 @@ def findings_of(page: Page) -> list[Finding]:
 
 
 def print_findings(findings: Iterable[Finding], report: Path) -> None:
+    """Print a run's findings, warnings and headline tables, and then where its report is."""
     for finding in findings:
         if "text" not in finding:
             show_table(finding["title"], finding["header"], finding["rows"])

@@ -11,13 +11,14 @@ from xlsxwriter.exceptions import FileCreateError
 
 from labelprobe.files import replacing
 from labelprobe.metrics.records import Records
-from labelprobe.reporting.page import Cell, Page
+from labelprobe.reporting.page import Cell, Page, Table
 
 MAX_ROWS = 1_048_575
 
 
 @contextmanager
 def workbook(path: Path) -> Iterator[Any]:
+    """Open an xlsx workbook for writing, which replaces `path` only once it is whole."""
     options = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
     with replacing(path) as scratch:
         book = Workbook(scratch, options)
@@ -29,6 +30,7 @@ def workbook(path: Path) -> Iterator[Any]:
 
 
 def write_row(sheet: Any, number: int, values: Iterable[Any], style: Any = None) -> None:
+    """Write one row of a sheet. Strings stay text, and missing values leave their cells blank."""
     for column, value in enumerate(values):
         if isinstance(value, str):
             if value.startswith("<r>"):  # XlsxWriter would take this for its own rich-text markup.
@@ -40,39 +42,58 @@ def write_row(sheet: Any, number: int, values: Iterable[Any], style: Any = None)
 
 
 def write_tables(page: Page, records: Records, path: Path) -> None:
-    """The report's tables one under another, every record, and the page's row-level sheets."""
+    """Write the report's workbook: its tables, every record, and the page's row-level sheets."""
     with workbook(path) as book:
         bold = book.add_format({"bold": True})
-        sheet, row = book.add_worksheet("tables"), 0
-        sheet.set_column(0, 0, 36)
-        sheet.set_column(1, 60, 16)
-        for table in page.tables():
-            cells = table.cells()
-            detailed = [any(line[column].detail for line in cells) for column in range(len(table.header))]
-            header = [[Cell(name) for name in level] for level in zip(*table.paths(), strict=True)]
-            lines = [[table.title], *(_spread(level, detailed) for level in header)]
-            for line in lines:
-                write_row(sheet, row, line, bold)
-                row += 1
-            for line in [*(_spread(each, detailed) for each in cells), [table.note] * bool(table.note), []]:
-                write_row(sheet, row, line)
-                row += 1
-        metrics = pd.DataFrame([{**record, "slice": _spell(record["slice"])} for record in records])
+        _write_tables_sheet(book, page.tables(), bold)
+        metrics = pd.DataFrame([{**record, "slice": _slice_text(record["slice"])} for record in records])
         for name, frame in {"metrics": metrics, **page.sheets}.items():
-            for start in range(0, max(1, len(frame)), MAX_ROWS):
-                sheet = book.add_worksheet(f"{name} {start // MAX_ROWS + 1}" if start else name)
-                sheet.freeze_panes(1, 0)
-                sheet.set_column(0, len(frame.columns), 16)
-                write_row(sheet, 0, frame.columns, bold)
-                for row, values in enumerate(frame.iloc[start : start + MAX_ROWS].itertuples(index=False), 1):
-                    write_row(sheet, row, values)
+            _write_frame(book, name, frame, bold)
 
 
-def _spread(cells: Sequence[Cell], detailed: Sequence[bool]) -> list[Any]:
-    """A cell's small print gets a column of its own, so that its value stays a number."""
-    values = ([cell.text if cell.value is None else cell.value, cell.detail] for cell in cells)
-    return [value for pair, both in zip(values, detailed, strict=True) for value in pair[: 1 + both]]
+def _write_tables_sheet(book: Any, tables: Iterable[Table], bold: Any) -> None:
+    """Write the tables one under another, each followed by a row for its note and a blank row."""
+    sheet = book.add_worksheet("tables")
+    sheet.set_column(0, 0, 36)
+    sheet.set_column(1, 60, 16)
+    row = 0
+    for table in tables:
+        cells = table.cells()
+        has_detail = [any(line[column].detail for line in cells) for column in range(len(table.header))]
+        write_row(sheet, row, [table.title], bold)
+        row += 1
+        for level in zip(*table.paths(), strict=True):
+            write_row(sheet, row, _row_values([Cell(name) for name in level], has_detail), bold)
+            row += 1
+        for line in cells:
+            write_row(sheet, row, _row_values(line, has_detail))
+            row += 1
+        if table.note:
+            write_row(sheet, row, [table.note])
+        row += 2
 
 
-def _spell(where: dict[str, str] | None) -> str | None:
+def _write_frame(book: Any, name: str, frame: pd.DataFrame, bold: Any) -> None:
+    """Write a data frame to a sheet, or to several numbered ones if it is too long for one."""
+    for start in range(0, max(1, len(frame)), MAX_ROWS):
+        sheet = book.add_worksheet(f"{name} {start // MAX_ROWS + 1}" if start else name)
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(frame.columns), 16)
+        write_row(sheet, 0, frame.columns, bold)
+        part = frame.iloc[start : start + MAX_ROWS]
+        for row, values in enumerate(part.itertuples(index=False), 1):
+            write_row(sheet, row, values)
+
+
+def _row_values(cells: Sequence[Cell], has_detail: Sequence[bool]) -> list[Any]:
+    """What the sheet holds for a row. Small print gets its own column, so that a value stays a number."""
+    values: list[Any] = []
+    for cell, with_detail in zip(cells, has_detail, strict=True):
+        values.append(cell.text if cell.value is None else cell.value)
+        if with_detail:
+            values.append(cell.detail)
+    return values
+
+
+def _slice_text(where: dict[str, str] | None) -> str | None:
     return ", ".join(f"{column}={value}" for column, value in where.items()) if where else None

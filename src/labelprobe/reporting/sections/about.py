@@ -7,7 +7,7 @@ from labelprobe.metrics.results import Judged, Results
 from labelprobe.reporting.page import Block, Prose, Section, Table, count
 
 INTERVALS = "Small figures are 95% intervals, from resampling groups of rows."
-_NAMES = {
+_METRIC_NAMES = {
     "f1": "F1 (positive)",
     "macro_f1": "macro-F1",
     "fpr": "FPR",
@@ -15,7 +15,7 @@ _NAMES = {
     "brier": "Brier score",
     "positive_calibration_error": "calibration error (positive)",
 }
-_NOT_SHOWN = (
+_HIDDEN_FACTS = (
     "classes",
     "classes_by_task",
     "arm",
@@ -29,64 +29,71 @@ _NOT_SHOWN = (
 
 
 def name_of(metric: str) -> str:
-    return _NAMES.get(metric, metric.replace("_", " "))
+    """A metric's name as a report prints it."""
+    return _METRIC_NAMES.get(metric, metric.replace("_", " "))
 
 
 def which_rows(results: Results, corpus: Corpus) -> str:
-    about = results.run.info["corpora"][corpus.name]
-    sampled = f", sampled from {about['available']:,}" if about["available"] > len(corpus) else ""
-    return f"{'all rows' if about['rows'] == 'all' else about['rows'] + ' rows'} ({len(corpus):,}{sampled})"
+    """The rows of a corpus that the run used, in words: "test rows (100, sampled from 860)"."""
+    info = results.run.info["corpora"][corpus.name]
+    size = f"{len(corpus):,}"
+    if info["available"] > len(corpus):
+        size += f", sampled from {info['available']:,}"
+    return f"{info['rows']} rows ({size})"
 
 
 def about_judge(results: Results, judged: Judged) -> dict[str, Any]:
     """What the run records of the model or file that gave these verdicts."""
-    about = results.judges[judged.judge]
-    return dict(about.get("variants", {}).get(judged.variant, about))
+    judge_info = results.judges[judged.judge]
+    variants = judge_info.get("variants", {})
+    return dict(variants.get(judged.variant, judge_info))
 
 
 def about_section(results: Results) -> Section:
-    corpora, info = results.corpora.values(), results.run.info
-    rows = [
-        [
-            corpus.name,
-            which_rows(results, corpus),
-            "; ".join(f"{reason}: {number:,}" for reason, number in corpus.dropped.items()) or "none",
-            corpus.credit,
-        ]
-        for corpus in corpora
-    ]
-    label_sets = [
-        [
-            corpus.name,
-            labels.name + " (model-labelled)" * labels.model_labelled,
-            count(int(labels.covered.sum())),
-            count(int((~labels.covered).sum())),
-            labels.describe_mapping(),
-        ]
-        for corpus in corpora
-        for labels in corpus.labels.values()
-    ]
-    judges = [
-        [" / ".join(filter(None, (name, variant))), facts_of(facts)]
-        for name, about in results.judges.items()
-        for variant, facts in {None: about, **about.get("variants", {})}.items()
-        if facts_of(facts)
-    ]
+    """The section "Data and set-up": the run's corpora, label sets, judges and package versions."""
+    corpora = results.corpora.values()
+    packages = ", ".join(f"{name} {version}" for name, version in results.run.info["packages"].items())
     blocks: list[Block] = [
-        Table("Corpora", ["corpus", "rows used", "rows of the file dropped", "credit"], rows),
+        _corpus_table(results),
         *(Prose(f"{corpus.name}: {note}") for corpus in corpora for note in corpus.notes),
-        Table(
-            "Label sets",
-            ["corpus", "label set", "labelled", "left out", "raw values and their classes"],
-            label_sets,
-            folded=len(label_sets) > 12,
-        ),
-        Table("Judges", ["judge", "details"], judges, folded=len(judges) > 4),
-        Prose(f"Made with {', '.join(f'{name} {version}' for name, version in info['packages'].items())}."),
+        _label_set_table(results),
+        _judge_table(results),
+        Prose(f"Made with {packages}."),
     ]
     return Section("Data and set-up", blocks)
 
 
-def facts_of(about: dict[str, Any]) -> str:
-    facts = {key: value for key, value in about.items() if key not in _NOT_SHOWN and value is not None}
+def _corpus_table(results: Results) -> Table:
+    rows = []
+    for corpus in results.corpora.values():
+        dropped = "; ".join(f"{reason}: {number:,}" for reason, number in corpus.dropped.items())
+        rows.append([corpus.name, which_rows(results, corpus), dropped or "none", corpus.credit])
+    return Table("Corpora", ["corpus", "rows used", "rows of the file dropped", "credit"], rows)
+
+
+def _label_set_table(results: Results) -> Table:
+    rows = []
+    for corpus in results.corpora.values():
+        for labels in corpus.labels.values():
+            name = f"{labels.name} (model-labelled)" if labels.model_labelled else labels.name
+            labelled = count(int(labels.covered.sum()))
+            left_out = count(int((~labels.covered).sum()))
+            rows.append([corpus.name, name, labelled, left_out, labels.describe_mapping()])
+    header = ["corpus", "label set", "labelled", "left out", "raw values and their classes"]
+    return Table("Label sets", header, rows, folded=len(rows) > 12)
+
+
+def _judge_table(results: Results) -> Table:
+    rows = []
+    for name, judge_info in results.judges.items():
+        for variant, info in {None: judge_info, **judge_info.get("variants", {})}.items():
+            facts = facts_of(info)
+            if facts:
+                rows.append([" / ".join(filter(None, (name, variant))), facts])
+    return Table("Judges", ["judge", "details"], rows, folded=len(rows) > 4)
+
+
+def facts_of(info: dict[str, Any]) -> str:
+    """What the run records of a model, as one line of "key: value" pairs."""
+    facts = {key: value for key, value in info.items() if key not in _HIDDEN_FACTS and value is not None}
     return "; ".join(f"{key.replace('_', ' ')}: {str(value)[:100]}" for key, value in facts.items())

@@ -6,77 +6,83 @@ from itertools import combinations, permutations
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import listing
 from labelprobe.metrics.agreement import flipped_rows, shared_classes
-from labelprobe.metrics.records import Records
+from labelprobe.metrics.records import Record, Records
 from labelprobe.metrics.results import slices
 from labelprobe.metrics.scores import arrow
 from labelprobe.reporting.figures import heat_map
-from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, Texts, cell, count
+from labelprobe.reporting.page import Block, Cell, Figure, Prose, Row, Section, Table, Texts, cell, count
 from labelprobe.reporting.sections.about import INTERVALS
 from labelprobe.reporting.sections.scores import EXAMPLES, confusion_table
 
 MAX_PAIRS_IN_DETAIL = 10
-_SUMMARY = ("flips", "flip_rate", "kappa")
+_SUMMARY_HEADER = ("rows in both", "flips", "flip rate", "kappa")
 
 
-def _summary(records: Records) -> list[Cell]:
-    return [count((records.get("flips") or {}).get("n")), *(cell(records.get(metric)) for metric in _SUMMARY)]
+def _summary_cells(records: Records) -> list[Cell]:
+    flips = records.get("flips") or {}
+    figures = [cell(records.get(metric)) for metric in ("flips", "flip_rate", "kappa")]
+    return [count(flips.get("n")), *figures]
 
 
 def overview(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> Iterator[Block]:
-    """`records` is the view that `add_agreement` wrote to."""
+    """How far a corpus's label sets agree: each pair's flips and kappa, and Krippendorff's alpha of all.
+
+    `records` is the view that `add_agreement` wrote to.
+    """
     pairs = [pair for pair in combinations(label_sets, 2) if shared_classes(*pair)]
     rows = [
-        [one.name, other.name, *_summary(records.under(labels=one.name, against=other.name))]
+        [one.name, other.name, *_summary_cells(records.under(labels=one.name, against=other.name))]
         for one, other in pairs
     ]
-    header = ["labels", "against", "rows in both", "flips", "flip rate", "kappa"]
     yield Table(
         f"Agreement on {corpus.name}",
-        header,
+        ["labels", "against", *_SUMMARY_HEADER],
         rows,
         INTERVALS,
         headline=len(rows) <= 20,
         folded=len(rows) > 50,
     )
-    for one, other in [pair for pair in pairs if set(pair[0].classes) != set(pair[1].classes)][:5]:
+    mismatched = [(one, other) for one, other in pairs if set(one.classes) != set(other.classes)]
+    for one, other in mismatched[:5]:
+        unshared = sorted(set(one.classes) ^ set(other.classes))
         yield Prose(
-            f"Only one of {one.name} and {other.name} has "
-            f"{listing(sorted(set(one.classes) ^ set(other.classes)))}, so every such row counts as a "
+            f"Only one of {one.name} and {other.name} has {listing(unshared)}, so every such row counts as a "
             "flip. If two names mean one thing, line them up with `map`.",
             "warning",
         )
     alphas = records.select("alpha")
-    rows = [
-        [
-            "; ".join(f"{column} = {value}" for column, value in (each["slice"] or {}).items()) or "all",
-            count(each["n"]),
-            cell(each),
-        ]
-        for each in alphas
-    ]
     if alphas:
-        yield Table(
-            f"Krippendorff's alpha (nominal) of {listing(alphas[0]['labels'].split('+'), 70)}",
-            ["slice", "rows", "alpha"],
-            rows,
-            headline=True,
-        )
+        yield _alpha_table(alphas)
     if 2 < len(label_sets) <= 20:
-        names = [labels.name for labels in label_sets]
-        kappas = [
-            [records.value("kappa", labels=one, against=other) for other in names[1:]] for one in names[:-1]
-        ]
-        yield heat_map("kappa", "Cohen's kappa of each pair.", names[:-1], names[1:], kappas)
+        yield _kappa_heat_map(records, [labels.name for labels in label_sets])
+
+
+def _alpha_table(alphas: Sequence[Record]) -> Table:
+    rows = []
+    for alpha in alphas:
+        where = alpha["slice"] or {}
+        slice_name = "; ".join(f"{column} = {value}" for column, value in where.items())
+        rows.append([slice_name or "all", count(alpha["n"]), cell(alpha)])
+    names = listing(alphas[0]["labels"].split("+"), 70)
+    title = f"Krippendorff's alpha (nominal) of {names}"
+    return Table(title, ["slice", "rows", "alpha"], rows, headline=True)
+
+
+def _kappa_heat_map(records: Records, names: Sequence[str]) -> Figure:
+    kappas = [
+        [records.value("kappa", labels=one, against=other) for other in names[1:]] for one in names[:-1]
+    ]
+    return heat_map("kappa", "Cohen's kappa of each pair.", names[:-1], names[1:], kappas)
 
 
 def pair_section(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> Section:
-    return Section(
-        f"{first.name} against {second.name}",
-        list(_pair(records.under(labels=first.name, against=second.name), corpus, first, second)),
-    )
+    """Two label sets in detail: their confusion matrix, and their flips by direction, slice and word."""
+    pair_records = records.under(labels=first.name, against=second.name)
+    blocks = list(_pair_blocks(pair_records, corpus, first, second))
+    return Section(f"{first.name} against {second.name}", blocks)
 
 
-def _pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> Iterator[Block]:
+def _pair_blocks(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> Iterator[Block]:
     classes = shared_classes(first, second)
     yield confusion_table(
         "Confusion", records, (first.name, classes or first.classes), (second.name, classes or second.classes)
@@ -88,48 +94,54 @@ def _pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -
             "warning",
         )
         return
-    shares = [
-        [name, *(cell(records.get("class_share", class_=name, of=each.name)) for each in (first, second))]
-        for name in classes
-    ]
-    yield Table("Class shares on the rows in both", ["class", first.name, second.name], shares)
-    directions = [
-        [old, new, *(cell(records.get(metric, class_=arrow(old, new))) for metric in _SUMMARY[:2])]
-        for old, new in permutations(classes, 2)
-    ]
-    note = f"A direction's rate is of the rows that {first.name} puts in the class on the left."
-    yield Table("Flips by direction", [first.name, second.name, "flips", "rate"], directions, note)
+    yield _class_share_table(records, classes, first.name, second.name)
+    yield _direction_table(records, classes, first.name, second.name)
     for column in corpus.columns:
-        wheres = [
-            where
-            for where, _ in slices(corpus)
-            if where and column in where and records.get("flips", slice=where)
-        ]
-        rows = [[where[column] or "(blank)", *_summary(records.under(slice=where))] for where in wheres]
-        yield Table(
-            f"By {column}",
-            [column, "rows in both", "flips", "flip rate", "kappa"],
-            rows,
-            folded=len(rows) > 40,
-        )
+        yield _slice_table(records, corpus, column)
     for (old, new), positions in flipped_rows(first, second).items():
-        words = [
-            [each["slice"]["word"], count(each["n"]), cell(each)]
-            for each in records.select("word_z", class_=arrow(old, new))
-        ]
-        note = (
-            f"Log odds against the texts that stayed {old}, as a z-score. "
-            "Among many words, some pass 2 by chance."
-        )
-        yield Table(
-            f"Words typical of flips from {old} to {new}",
-            ["word", "flipped texts", "z"],
-            words,
-            note,
-            sensitive=True,
-        )
+        yield _typical_word_table(records, old, new)
         examples = corpus.rows.iloc[positions[:EXAMPLES]]
         yield Texts(
             f"A sample of flips from {old} to {new}",
             [(row.text, f"id {row.id}") for row in examples.itertuples()],
         )
+
+
+def _class_share_table(records: Records, classes: Sequence[str], first: str, second: str) -> Table:
+    rows = []
+    for name in classes:
+        shares = [cell(records.get("class_share", class_=name, of=labels)) for labels in (first, second)]
+        rows.append([name, *shares])
+    return Table("Class shares on the rows in both", ["class", first, second], rows)
+
+
+def _direction_table(records: Records, classes: Sequence[str], first: str, second: str) -> Table:
+    rows = []
+    for old, new in permutations(classes, 2):
+        direction_records = records.under(class_=arrow(old, new))
+        rows.append(
+            [old, new, cell(direction_records.get("flips")), cell(direction_records.get("flip_rate"))]
+        )
+    note = f"A direction's rate is of the rows that {first} puts in the class on the left."
+    return Table("Flips by direction", [first, second, "flips", "rate"], rows, note)
+
+
+def _slice_table(records: Records, corpus: Corpus, column: str) -> Table:
+    rows: list[Row] = []
+    for where, _ in slices(corpus):
+        if where and column in where and records.get("flips", slice=where):
+            rows.append([where[column] or "(blank)", *_summary_cells(records.under(slice=where))])
+    return Table(f"By {column}", [column, *_SUMMARY_HEADER], rows, folded=len(rows) > 40)
+
+
+def _typical_word_table(records: Records, old: str, new: str) -> Table:
+    rows = [
+        [record["slice"]["word"], count(record["n"]), cell(record)]
+        for record in records.select("word_z", class_=arrow(old, new))
+    ]
+    note = (
+        f"Log odds against the texts that stayed {old}, as a z-score. "
+        "Among many words, some pass 2 by chance."
+    )
+    title = f"Words typical of flips from {old} to {new}"
+    return Table(title, ["word", "flipped texts", "z"], rows, note, sensitive=True)

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Judged
 from labelprobe.metrics.side_by_side import SideBySide
-from labelprobe.reporting.page import Block, Cell, Prose, Table, cell, count, p_value
+from labelprobe.reporting.page import Block, Cell, Prose, Row, Table, cell, count, p_value
 from labelprobe.reporting.sections.about import INTERVALS, name_of
 
-COMPARED = ("macro_f1", "balanced_accuracy")
+COMPARED_SCORES = ("macro_f1", "balanced_accuracy")
 COMMON_ROWS = "The figures on one corpus are on the rows that all of them cover."
-MOST_PRINTED = 12
-Row = list[Cell | str]
+MAX_PRINTED_ROWS = 12
 
 
 def common_count(table: SideBySide) -> Cell:
+    """A cell for the number of rows that all of the table's columns cover."""
     return count(int(table.rows.sum()) if table.scored else 0)
 
 
 def common_cells(records: Records, first: Judged, second: Judged, score: str) -> list[Cell]:
-    """What `add_common_pair` recorded of the two."""
+    """The score of each of two judges on the rows that both cover, as `add_common_pair` recorded it."""
     return [
         cell(one.own(records).get("common_score", of=score, against=other.title))
         for one, other in ((first, second), (second, first))
@@ -27,29 +27,30 @@ def common_cells(records: Records, first: Judged, second: Judged, score: str) ->
 
 
 def uneven_blocks(tables: Mapping[str, SideBySide]) -> Iterator[Block]:
-    """Where the common rows are not all that some column has: a warning, and the scores left aside."""
+    """For each corpus whose columns cover different rows: a warning, and each one's score on its own rows."""
     for name, table in tables.items():
         if not table.uneven:
             continue
-        fewest = min(table.scored, key=lambda each: each.n)
+        fewest = min(table.scored, key=lambda column: column.n)
+        most_rows = max(column.n for column in table.scored)
         yield Prose(
             f"On {name}, the judges and label sets cover different rows, so they are compared on the "
-            f"{common_count(table).text} that all cover, of up to {max(each.n for each in table.scored):,}. "
+            f"{common_count(table).text} that all cover, of up to {most_rows:,}. "
             f"{fewest.name} under {fewest.labels} has the fewest, {fewest.n:,}. Leaving out hard rows raises "
             "a score without making anything better.",
             "warning",
         )
         rows: list[Row] = [
-            [each.name, each.labels, count(each.n), cell(each.records.get("macro_f1"))]
-            for each in table.scored
+            [column.name, column.labels, count(column.n), cell(column.records.get("macro_f1"))]
+            for column in table.scored
         ]
         yield Table(
             f"Each on its own rows of {name}",
             ["judge", "labels", "rows", name_of("macro_f1")],
             rows,
             f"Lines with different rows can't be compared. {INTERVALS}",
-            headline=len(rows) <= MOST_PRINTED,
-            folded=len(rows) > MOST_PRINTED,
+            headline=len(rows) <= MAX_PRINTED_ROWS,
+            folded=len(rows) > MAX_PRINTED_ROWS,
         )
         if len(table.scored) > 2:
             yield _label_pair_table(table)
@@ -58,29 +59,27 @@ def uneven_blocks(tables: Mapping[str, SideBySide]) -> Iterator[Block]:
 def _label_pair_table(table: SideBySide) -> Table:
     rows: list[Row] = []
     for first, second in table.label_pairs():
-        scores = [table.beside(first, second, "macro_f1") or {}, table.beside(second, first, "macro_f1")]
-        rows.append(
-            [first.name, first.labels, second.labels, count((scores[0] or {})["n"]), *map(cell, scores)]
-        )
+        first_score = table.beside(first, second, "macro_f1") or {}
+        second_score = table.beside(second, first, "macro_f1")
+        figures = [count(first_score["n"]), cell(first_score), cell(second_score)]
+        rows.append([first.name, first.labels, second.labels, *figures])
     header = ["judge", "first", "second", "rows in both", ("macro-F1", "first"), ("macro-F1", "second")]
     return Table(f"Two label sets at a time, on {table.corpus.name}", header, rows, INTERVALS, folded=True)
 
 
 def difference_table(tables: Mapping[str, SideBySide]) -> Table:
+    """The paired differences between every two judges under the same label set, with their p-values."""
     rows: list[Row] = []
     for name, table in tables.items():
         for first, second in table.judge_pairs():
-            found = [
-                first.records.get("difference", of=score, against=second.name) or {} for score in COMPARED
-            ]
-            tests = [
-                part for each in found for part in (cell(each, signed=True), p_value(each["p_adjusted"]))
-            ]
-            changed = first.records.get("changed", labels=None, against=second.name)
-            rows.append(
-                [name, first.labels, first.name, second.name, count(found[0]["n"]), *tests, cell(changed)]
-            )
-    scores = [(name_of(score), part) for score in COMPARED for part in ("difference", "p")]
+            pair_records = first.records.under(against=second.name)
+            differences = [pair_records.get("difference", of=score) or {} for score in COMPARED_SCORES]
+            row: Row = [name, first.labels, first.name, second.name, count(differences[0]["n"])]
+            for difference in differences:
+                row += [cell(difference, signed=True), p_value(difference["p_adjusted"])]
+            row.append(cell(pair_records.get("changed", labels=None)))
+            rows.append(row)
+    scores = [(name_of(score), part) for score in COMPARED_SCORES for part in ("difference", "p")]
     note = (
         "The first minus the second, on the labelled rows where both have a verdict, with Holm's p. Changed "
         "is the share of all rows with both verdicts on which they differ. These compare the judges as they "

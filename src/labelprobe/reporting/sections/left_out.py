@@ -7,83 +7,104 @@ from labelprobe.metrics.records import Record, Records
 from labelprobe.metrics.results import Judged, Results
 from labelprobe.metrics.scores import scorable
 from labelprobe.metrics.verdicts import STATUSES
-from labelprobe.reporting.page import Block, Cell, Prose, Table, cell, count
+from labelprobe.reporting.page import Block, Cell, Prose, Row, Table, cell, count
 from labelprobe.reporting.sections.about import about_judge
 
 FEWEST_UNLABELLED = 100
 """On fewer rows without labels, one class for all may well be right."""
 
 
-def one_class_warning(every: Sequence[Judged]) -> Iterator[Prose]:
-    """Of judges that give every row one class, though the rows have several."""
-    found = []
-    for judged in every:
+def one_class_warning(all_judged: Sequence[Judged]) -> Iterator[Prose]:
+    """A warning that names the judges that give every row one class, though the rows have several."""
+    names = []
+    for judged in all_judged:
         given = judged.verdicts["label"].dropna()
         if given.nunique() == 1 and not judged.constant:
             mixed = any(labels.values[given.index].nunique() > 1 for labels in scorable(judged))
-            if mixed or (not judged.corpus.labels and len(given) >= FEWEST_UNLABELLED):
-                found.append(f"{judged.title} on {judged.corpus.name} ({given.iloc[0]})")
-    if found:
+            many_unlabelled = not judged.corpus.labels and len(given) >= FEWEST_UNLABELLED
+            if mixed or many_unlabelled:
+                names.append(f"{judged.title} on {judged.corpus.name} ({given.iloc[0]})")
+    if names:
         yield Prose(
-            f"Every row gets the same class from {listing(found)}. Such verdicts tell no text from another, "
+            f"Every row gets the same class from {listing(names)}. Such verdicts tell no text from another, "
             "however high their accuracy.",
             "warning",
         )
 
 
-def _rate(record: Record | None) -> Cell:
-    """Most status rates are zero, and their intervals would bury the others."""
-    return Cell("0", 0) if record and record["value"] == 0 else cell(record)
+def _rate_cell(record: Record | None) -> Cell:
+    """A rate, with a bare 0 for zero: most status rates are, and their intervals would bury the others."""
+    if record and record["value"] == 0:
+        return Cell("0", 0)
+    return cell(record)
 
 
 def left_out(results: Results, records: Records) -> Iterator[Block]:
-    """Rows that count in no score, with the reason; and label sets that a judge can't be scored under."""
-    rows, needed, happened = [], False, False
+    """A table of the rows that count in no score, by reason, and warnings of what a judge has no score on."""
+    yield _left_out_table(results, records)
     for judged in results.judged:
-        own = judged.own(records)
-        rates = [own.get(f"{status}_rate") for status in STATUSES[1:]]
-        counts = [own.value("trained_on"), own.value("truncated")]
-        lost = any(record and record["value"] for record in rates)
-        needed |= lost or "mode" in about_judge(results, judged)
-        happened |= lost or any(counts)
-        rows.append((judged, counts, rates, own.get("mean_retries")))
+        yield from _unscored_warnings(judged, records)
+
+
+def _status_rates(judge_records: Records) -> list[Record | None]:
+    """The rate of each status that leaves a row without a verdict."""
+    return [judge_records.get(f"{status}_rate") for status in STATUSES[1:]]
+
+
+def _lacks_verdicts(judge_records: Records) -> bool:
+    return any(record and record["value"] for record in _status_rates(judge_records))
+
+
+def _left_out_table(results: Results, records: Records) -> Table:
+    verdicts_missing = any(_lacks_verdicts(judged.own(records)) for judged in results.judged)
+    has_llm = any("mode" in about_judge(results, judged) for judged in results.judged)
+    show_statuses = verdicts_missing or has_llm
+    anything_lost = verdicts_missing
+    rows = []
+    for judged in results.judged:
+        judge_records = judged.own(records)
+        counts = [judge_records.value("trained_on"), judge_records.value("truncated")]
+        anything_lost |= any(counts)
+        row: Row = [judged.title, judged.corpus.name, *map(count, counts)]
+        if show_statuses:
+            row += map(_rate_cell, _status_rates(judge_records))
+            row.append(_rate_cell(judge_records.get("mean_retries")))
+        if show_statuses or any(counts):
+            rows.append(row)
     header = ["judge", "corpus", "trained on, so left out", "text cut short"]
-    header += [*(status.replace("_", " ") for status in STATUSES[1:]), "mean retries"] if needed else []
-    lines = [
-        [
-            judged.title,
-            judged.corpus.name,
-            *map(count, counts),
-            *(_rate(record) for record in [*rates, retries] if needed),
-        ]
-        for judged, counts, rates, retries in rows
-        if needed or any(counts)
-    ]
-    note = "A row without a verdict counts in no score, except where this report says that it does. " * needed
-    yield Table(
+    note = "A text cut short is still scored."
+    if show_statuses:
+        header += [*(status.replace("_", " ") for status in STATUSES[1:]), "mean retries"]
+        caveat = "A row without a verdict counts in no score, except where this report says that it does."
+        note = f"{caveat} {note}"
+    return Table(
         "Rows left out or cut short",
         header,
-        lines,
-        f"{note}A text cut short is still scored.",
-        headline=happened and len(lines) < 9,
-        folded=len(lines) > 12,
+        rows,
+        note,
+        headline=anything_lost and len(rows) < 9,
+        folded=len(rows) > 12,
     )
-    for judged in results.judged:
-        fitting = [labels.name for labels in scorable(judged)]
-        if unfit := [name for name in judged.corpus.labels if name not in fitting]:
-            yield Prose(
-                f"{judged.title} is not scored under {listing(unfit)} of "
-                f"{judged.corpus.name}: its classes differ.",
-                "warning",
-            )
-        if cut_off := judged.own(records).value("cut_off"):
-            yield Prose(
-                f"{cut_off:,} replies of {judged.title} ended at max_tokens without an answer. Raise it.",
-                "warning",
-            )
-        if not judged.asked.any():
-            yield Prose(
-                f"{judged.title} was trained on every one of these rows of "
-                f"{judged.corpus.name}, so it has no score there.",
-                "warning",
-            )
+
+
+def _unscored_warnings(judged: Judged, records: Records) -> Iterator[Prose]:
+    """Label sets that don't fit the judge, replies cut off, and a corpus that it was wholly trained on."""
+    fitting = [labels.name for labels in scorable(judged)]
+    unfit = [name for name in judged.corpus.labels if name not in fitting]
+    if unfit:
+        yield Prose(
+            f"{judged.title} is not scored under {listing(unfit)} of "
+            f"{judged.corpus.name}: its classes differ.",
+            "warning",
+        )
+    if cut_off := judged.own(records).value("cut_off"):
+        yield Prose(
+            f"{cut_off:,} replies of {judged.title} ended at max_tokens without an answer. Raise it.",
+            "warning",
+        )
+    if not judged.asked.any():
+        yield Prose(
+            f"{judged.title} was trained on every one of these rows of "
+            f"{judged.corpus.name}, so it has no score there.",
+            "warning",
+        )

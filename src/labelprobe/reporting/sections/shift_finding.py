@@ -11,50 +11,57 @@ _CAUSES = {"labels_effect": "the labels", "texts_effect": "the texts"}
 
 
 def finding(records: Records, shift: Shift) -> str:
-    found = {name: shift.own(records).get(name, of=HEADLINE) or {} for name in ("drop", *EFFECTS)}
+    """A paragraph on how far the score drops, and what that can be put down to."""
+    headline_records = shift.own(records).under(of=HEADLINE)
+    estimates = {name: headline_records.get(name) or {} for name in ("drop", *EFFECTS)}
     if not shift.measures[0]["K"].n:
         return "The drop can't be split: no row of the target has both labels and a verdict."
-    if any(record["value"] is None for record in found.values()):
+    if any(record["value"] is None for record in estimates.values()):
         return (
             "The drop can't be split: the source, the target and its rows under the aligned labels must have "
             "the same classes, and two at least."
         )
-    own = shift.own(records).under(of=HEADLINE)
-    if not beats_chance(own, shift):
+    if not beats_chance(headline_records, shift):
+        source_score = _with_interval(headline_records.get("source_score") or {})
         return (
-            f"On {shift.source[0].corpus.name} its balanced accuracy, "
-            f"{_level(own.get('source_score') or {})}, is not clearly better than chance, so it has no skill "
-            "whose loss could be explained."
+            f"On {shift.source[0].corpus.name} its balanced accuracy, {source_score}, is not clearly better "
+            "than chance, so it has no skill whose loss could be explained."
         )
-    if doubts := list(_doubtful_labels(shift)):
-        said = [*_without_causes(own, shift), *doubts]
+    doubts = list(_doubtful_labels(shift))
+    if doubts:
+        sentences = [*_without_causes(headline_records, shift), *doubts]
     elif shift.identified:
-        said = list(_causes(own, shift))
+        sentences = list(_causes(headline_records, shift))
     else:
-        said = list(_bounded(own, shift))
-    return " ".join([_change(found["drop"], shift), *said, *_unscored(shift)])
+        sentences = [*_bounds(headline_records, shift), *_certain_costs(headline_records, shift)]
+    return " ".join([_change(estimates["drop"], shift), *sentences, *_unscored(shift)])
 
 
 def beats_chance(records: Records, shift: Shift) -> bool:
-    """On the source. `records` is the view of the headline score."""
+    """Whether the judge is clearly better than chance on the source.
+
+    `records` is the view of the headline score.
+    """
     low = (records.get("source_score") or {}).get("low")
     return low is not None and low > 1 / len(shift.measures[0]["S"].true_classes())
 
 
 def _doubtful_labels(shift: Shift) -> Iterator[str]:
-    """Why these label sets can settle no cause."""
+    """Why these label sets can settle no cause, if any is model-labelled or was reviewed in part."""
     label_sets = (shift.source[0].corpus.labels[shift.source_labels], *shift.label_sets)
-    if names := dict.fromkeys(each.name for each in label_sets if each.model_labelled):
+    model_labelled = dict.fromkeys(labels.name for labels in label_sets if labels.model_labelled)
+    reviewed = dict.fromkeys(labels.name for labels in label_sets if labels.reviewed)
+    if model_labelled:
         yield (
-            f"With {listing(names)} model-labelled, this can't settle the cause: a labeller that shares the "
-            "judge's mistakes raises its score, whatever the definition. People's labels on a random sample "
-            "could."
+            f"With {listing(model_labelled)} model-labelled, this can't settle the cause: a labeller that "
+            "shares the judge's mistakes raises its score, whatever the definition. People's labels on a "
+            "random sample could."
         )
-    elif names := dict.fromkeys(each.name for each in label_sets if each.reviewed):
+    elif reviewed:
         yield (
-            f"With {listing(names)} reviewed on hand-picked rows, this can't settle the cause: a second look "
-            "at the disputed rows alone moves the score, whatever the definition. New labels on a random "
-            "sample could."
+            f"With {listing(reviewed)} reviewed on hand-picked rows, this can't settle the cause: a second "
+            "look at the disputed rows alone moves the score, whatever the definition. New labels on a "
+            "random sample could."
         )
 
 
@@ -68,49 +75,57 @@ def _unscored(shift: Shift) -> Iterator[str]:
         )
 
 
-def _level(record: Record) -> str:
+def _with_interval(record: Record) -> str:
     interval = "" if record["low"] is None else f" ({record['low']:z.2f} to {record['high']:z.2f})"
     return f"{record['value']:z.2f}{interval}"
 
 
-def _size(record: Record) -> str:
-    """Without its sign, which the sentence gives in words."""
+def _magnitude(record: Record) -> str:
+    """A value and its interval without the sign, which the sentence gives in words."""
     if record["value"] >= 0 or record["low"] is None:
-        return _level(record | {"value": abs(record["value"])})
-    return _level({"value": -record["value"], "low": -record["high"], "high": -record["low"]})
+        return _with_interval(record | {"value": abs(record["value"])})
+    return _with_interval({"value": -record["value"], "low": -record["high"], "high": -record["low"]})
 
 
 def _change(drop: Record, shift: Shift) -> str:
     route = f"from {shift.source[0].corpus.name} to {shift.target[0].corpus.name}"
     if not excludes_zero(drop):
-        return f"Balanced accuracy shows no clear change {route}: its drop is {_level(drop)}."
-    return f"Balanced accuracy {'falls' if drop['value'] > 0 else 'rises'} by {_size(drop)} {route}."
+        return f"Balanced accuracy shows no clear change {route}: its drop is {_with_interval(drop)}."
+    verb = "falls" if drop["value"] > 0 else "rises"
+    return f"Balanced accuracy {verb} by {_magnitude(drop)} {route}."
 
 
 def _causes(records: Records, shift: Shift) -> Iterator[str]:
+    """What the labels and the texts each cost, where the split is identified."""
     effects = {name: records.get(name) or {} for name in EFFECTS}
     clear = [name for name in EFFECTS if significant(effects[name])]
+    unclear = [effects[name] for name in EFFECTS if name not in clear]
     texts = effects["texts_effect"]
-    in_doubt = "texts_effect" in clear and min(abs(texts["low"]), abs(texts["high"])) < shift.texts_doubt
-    parts = [
-        f"{_CAUSES[name]} {'cost' if effects[name]['value'] > 0 else 'give back'} {_size(effects[name])}"
-        for name in clear
-        if not (in_doubt and name == "texts_effect")
-    ]
-    others = [effects[name] for name in EFFECTS if name not in clear]
-    if in_doubt:
-        lead = f"{parts[0].capitalize()}. The rest, {_level(texts)}," if parts else "That"
+    texts_in_doubt = (
+        "texts_effect" in clear and min(abs(texts["low"]), abs(texts["high"])) < shift.texts_doubt
+    )
+    if texts_in_doubt:
+        clear.remove("texts_effect")
+    clauses = [_cost(name, effects[name]) for name in clear]
+    if texts_in_doubt:
+        lead = f"{clauses[0].capitalize()}. The rest, {_with_interval(texts)}," if clauses else "That"
         yield f"{lead} may come from the texts or from the rows left out."
-    elif not parts:
+    elif not clauses:
         yield "Neither effect can be told from zero."
-    elif others and others[0]["low"] is not None:
-        yield f"{parts[0].capitalize()}; the rest, {_level(others[0])}, can't be told from zero."
+    elif unclear and unclear[0]["low"] is not None:
+        yield f"{clauses[0].capitalize()}; the rest, {_with_interval(unclear[0])}, can't be told from zero."
     else:
-        yield f"{', and '.join(parts).capitalize()}."
+        yield f"{', and '.join(clauses).capitalize()}."
     yield from _agreement(records, shift)
 
 
+def _cost(name: str, effect: Record) -> str:
+    verb = "cost" if effect["value"] > 0 else "give back"
+    return f"{_CAUSES[name]} {verb} {_magnitude(effect)}"
+
+
 def _agreement(records: Records, shift: Shift) -> Iterator[str]:
+    """That the target's two label sets agree on every row that both cover, if they do."""
     if shift.left_out:
         yield (
             f"{_coverage(shift)}, and agrees with {shift.labels} on every one. The split takes them to agree "
@@ -122,39 +137,53 @@ def _agreement(records: Records, shift: Shift) -> Iterator[str]:
 
 
 def _coverage(shift: Shift) -> str:
-    covered, scored = (shift.measures[0][letter].n for letter in "KT")
+    covered = shift.measures[0]["K"].n
+    scored = shift.measures[0]["T"].n
     return f"{shift.aligned} covers {covered:,} of the target's {scored:,} rows"
 
 
 def _gain(records: Records, shift: Shift) -> str:
+    """How the score under the aligned labels compares with that under the target's own."""
     effect = records.get("labels_effect") or {}
     if not significant(effect):
-        return f"not clearly differently under {shift.aligned} and {shift.labels}: {_level(effect)}"
+        return f"not clearly differently under {shift.aligned} and {shift.labels}: {_with_interval(effect)}"
     direction = "higher" if effect["value"] > 0 else "lower"
-    return f"{_size(effect)} {direction} under {shift.aligned} than under {shift.labels}"
+    return f"{_magnitude(effect)} {direction} under {shift.aligned} than under {shift.labels}"
 
 
 def _without_causes(records: Records, shift: Shift) -> Iterator[str]:
+    """What was measured, in words that name no cause."""
     if not shift.identified:
-        yield from _bounded(records, shift, names_causes=False)
+        yield from _bounds(records, shift)
     elif (records.get("labels_effect") or {})["low"] is None:
         yield from _agreement(records, shift)
     else:
         yield f"The same predictions score {_gain(records, shift)}."
 
 
-def _bounded(records: Records, shift: Shift, names_causes: bool = True) -> Iterator[str]:
-    bounds = {name: (records.value(f"{name}_min"), records.value(f"{name}_max")) for name in EFFECTS}
-    labels, texts = (f"{least:z.2f} to {most:z.2f}" for least, most in bounds.values())
+def _bounds(records: Records, shift: Shift) -> Iterator[str]:
+    """The range that each effect could lie in, where the split is not identified."""
+
+    def span(effect: str) -> str:
+        least = records.value(f"{effect}_min")
+        most = records.value(f"{effect}_max")
+        return f"{least:z.2f} to {most:z.2f}"
+
     yield f"{_coverage(shift)}, and on those the same predictions score {_gain(records, shift)}."
     yield (
         "Rows that were hand-picked, or kept for being easy, can't settle the cause on the others, so the "
-        f"split is not identified: over all rows, the labels' effect could be anything from {labels}, and "
-        f"the texts' from {texts}."
+        "split is not identified: over all rows, the labels' effect could be anything from "
+        f"{span('labels_effect')}, and the texts' from {span('texts_effect')}."
     )
-    for name in EFFECTS if names_causes else ():
+
+
+def _certain_costs(records: Records, shift: Shift) -> Iterator[str]:
+    """The effects that are above zero even at their lower bound."""
+    any_unscored = any(rows.any() for rows in shift.unscored.values())
+    doubt = shift.texts_doubt if any_unscored else 0
+    for name in EFFECTS:
         effect = records.get(name) or {}
+        least = records.value(f"{name}_min")
         # A bound is an estimate too, so it must clear zero by as much as the effect's own interval reaches.
-        doubt = shift.texts_doubt if any(rows.any() for rows in shift.unscored.values()) else 0
-        if effect["low"] is not None and bounds[name][0] > effect["value"] - effect["low"] + doubt:
+        if effect["low"] is not None and least > effect["value"] - effect["low"] + doubt:
             yield f"Whatever the missing labels are, {_CAUSES[name]} cost something."

@@ -1,19 +1,20 @@
 """What a legal chain answered at each step, row by row."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from labelprobe.metrics.results import Judged, Results
 from labelprobe.reporting.page import Block, Prose, Section, Table
 
-MOST_ROWS = 200
-MOST_CHARACTERS = 600
+MAX_TRACED_ROWS = 200
+MAX_QUOTED_CHARACTERS = 600
 NO_ADVICE = (
     "This measures models. It is no legal advice, and no verdict here says that a post is lawful or not."
 )
 
 
 def other_law_warning(labels: str, theirs: str, ours: str) -> Prose:
+    """A warning that the labels follow one law, `theirs`, and the judge's pack another, `ours`."""
     return Prose(
         f"Measured against another law's labels: {labels} follow {theirs}, and the pack is "
         f"{ours}. Where the two laws differ, a right answer counts as wrong.",
@@ -22,43 +23,53 @@ def other_law_warning(labels: str, theirs: str, ours: str) -> Prose:
 
 
 def chain_section(results: Results) -> Section:
-    """For the report of any command whose judges may include chains. Without one, it is empty."""
+    """The traces of the judges that are legal chains, for any command's report. Without one, it is empty."""
     blocks: list[Block] = []
     for judged in results.judged:
-        about = results.judges[judged.judge]
-        if "approach" in about:
-            if law := (about.get("other_laws") or {}).get(judged.corpus.name):
-                blocks.append(
-                    other_law_warning(f"the catalog's labels of {judged.corpus.name}", law, about["law"])
-                )
-            blocks.append(trace_table(f"Trace of {judged.title} on {judged.corpus.name}", judged))
-    return Section("Legal chains", [Prose(NO_ADVICE), *blocks] if blocks else [])
+        judge_info = results.judges[judged.judge]
+        if "approach" not in judge_info:
+            continue
+        corpus = judged.corpus.name
+        other_laws = judge_info.get("other_laws") or {}
+        if law := other_laws.get(corpus):
+            blocks.append(other_law_warning(f"the catalog's labels of {corpus}", law, judge_info["law"]))
+        blocks.append(trace_table(f"Trace of {judged.title} on {corpus}", judged))
+    if blocks:
+        blocks.insert(0, Prose(NO_ADVICE))
+    return Section("Legal chains", blocks)
 
 
 def trace_table(title: str, judged: Judged) -> Table:
-    corpus, verdicts = judged.corpus, judged.verdicts.head(MOST_ROWS)
-    traces = [each if isinstance(each, list) else [] for each in judged.detail("trace").head(MOST_ROWS)]
+    """The first rows of the corpus, each with the chain's verdict and its answer at every step."""
+    corpus = judged.corpus
+    verdicts = judged.verdicts.head(MAX_TRACED_ROWS)
+    stored_traces = judged.detail("trace").head(MAX_TRACED_ROWS)
+    traces = [trace if isinstance(trace, list) else [] for trace in stored_traces]
     steps = [step["step"] for step in max(traces, key=len)]
     outcomes = verdicts["label"].astype("str").fillna(verdicts["status"].astype("str")).fillna("left out")
-    rows = [
-        [row.id, row.text, outcome, *(map(_step, trace) if trace else [""] * len(steps))]
-        for row, outcome, trace in zip(corpus.rows.itertuples(), outcomes, traces, strict=False)
-    ]
-    shown = f"The first {MOST_ROWS} of {len(corpus):,} rows. " * (len(corpus) > MOST_ROWS)
-    note = f"{shown}A figure in brackets is the answer's probability. verdicts.jsonl has every trace in full."
+    rows = []
+    for row, outcome, trace in zip(corpus.rows.itertuples(), outcomes, traces, strict=False):
+        answers = [_step_text(step) for step in trace] if trace else [""] * len(steps)
+        rows.append([row.id, row.text, outcome, *answers])
+    note = "A figure in brackets is the answer's probability. verdicts.jsonl has every trace in full."
+    if len(corpus) > MAX_TRACED_ROWS:
+        note = f"The first {MAX_TRACED_ROWS} of {len(corpus):,} rows. {note}"
     return Table(title, ["id", "text", "verdict", *steps], rows, note, sensitive=True)
 
 
-def _step(step: Mapping[str, Any]) -> str:
-    return " ".join(_parts(step))
-
-
-def _parts(step: Mapping[str, Any]) -> Iterator[str]:
-    yield str(step["answer"] or "none") if "answer" in step else step["status"].replace("_", " ")
+def _step_text(step: Mapping[str, Any]) -> str:
+    """A step's answer or status, with its probability, the groups it listed and the model's own words."""
+    answered = "answer" in step
+    parts = [str(step["answer"] or "none") if answered else step["status"].replace("_", " ")]
     if "confidence" in step:
-        yield f"({step['confidence']:.2f})"
-    groups: Sequence[str] = step.get("groups", ())
-    if groups:
-        yield f"[listed: {', '.join(groups)}]"
-    if said := step.get("analysis") or ("answer" not in step and step.get("reply")):
-        yield f"– {said[:MOST_CHARACTERS]}{' […]' * (len(said) > MOST_CHARACTERS)}"
+        parts.append(f"({step['confidence']:.2f})")
+    if step.get("groups"):
+        parts.append(f"[listed: {', '.join(step['groups'])}]")
+    quoted = step.get("analysis")
+    if not quoted and not answered:
+        quoted = step.get("reply")
+    if quoted:
+        parts.append(f"– {quoted[:MAX_QUOTED_CHARACTERS]}")
+        if len(quoted) > MAX_QUOTED_CHARACTERS:
+            parts.append("[…]")
+    return " ".join(parts)
