@@ -11,30 +11,34 @@ from labelprobe.stats.bootstrap import Codes
 from labelprobe.terminal import progress
 
 SIMILARITY = 0.8
-_SHINGLE = 5
-_BANDS, _BAND = 16, 4
+_SHINGLE_LENGTH = 5
+_BANDS = 16
+_HASHES_PER_BAND = 4
 """Two texts at the threshold share one of 16 bands of 4 hashes with probability 0.9998."""
 _NEIGHBOURS = 4
 
 
 def _shingles(text: str) -> set[bytes]:
     # Runs of handles are the bulk of many tweets, and would make unrelated replies look alike.
-    text = " ".join(word for word in canonical(text).split() if word not in ("@user", "url")) or text
-    return {text[i : i + _SHINGLE].encode() for i in range(max(1, len(text) - _SHINGLE + 1))}
+    words = [word for word in canonical(text).split() if word not in ("@user", "url")]
+    text = " ".join(words) or text
+    starts = range(max(1, len(text) - _SHINGLE_LENGTH + 1))
+    return {text[start : start + _SHINGLE_LENGTH].encode() for start in starts}
 
 
 def near_clusters(texts: Sequence[str]) -> Codes:
     """A cluster number per text. Texts are linked if their shingles have a Jaccard index of 0.8."""
     from datasketch import MinHash
 
-    signatures = np.empty((len(texts), _BANDS * _BAND), dtype=np.uint32)
+    hash_count = _BANDS * _HASHES_PER_BAND
+    signatures = np.empty((len(texts), hash_count), dtype=np.uint32)
     shingled = (list(_shingles(text)) for text in progress(texts, "Hashing texts"))
-    for row, minhash in enumerate(MinHash.generator(shingled, num_perm=_BANDS * _BAND, hashfunc=crc32)):
+    for row, minhash in enumerate(MinHash.generator(shingled, num_perm=hash_count, hashfunc=crc32)):
         signatures[row] = minhash.hashvalues
     pairs = [
         (left, right)
         for left, right in progress(_candidates(signatures).tolist(), "Checking pairs")
-        if _similarity(texts[left], texts[right]) >= SIMILARITY
+        if _jaccard(texts[left], texts[right]) >= SIMILARITY
     ]
     return linked(len(texts), [left for left, _ in pairs], [right for _, right in pairs])
 
@@ -45,18 +49,21 @@ def _candidates(signatures: np.ndarray) -> np.ndarray:
     Sorting each band takes a tenth of the memory of datasketch's own index. Within a bucket each text is
     paired with its next few only, so that a flood of copies stays linear.
     """
-    found = []
+    pair_codes = []  # One number for each pair, so that `np.unique` can drop the repeats.
     for band in np.split(signatures, _BANDS, axis=1):
         order = np.lexsort(band.T)
         band = band[order]
         for step in range(1, _NEIGHBOURS + 1):
             same = np.flatnonzero((band[step:] == band[:-step]).all(axis=1))
-            left, right = order[same], order[same + step]
+            left = order[same]
+            right = order[same + step]
             alike = (signatures[left] == signatures[right]).mean(axis=1) >= SIMILARITY - 0.2
-            found.append(left[alike] * len(signatures) + right[alike])
-    return np.column_stack(np.divmod(np.unique(np.concatenate(found)), len(signatures)))
+            pair_codes.append(left[alike] * len(signatures) + right[alike])
+    distinct = np.unique(np.concatenate(pair_codes))
+    return np.column_stack(np.divmod(distinct, len(signatures)))
 
 
-def _similarity(one: str, other: str) -> float:
-    first, second = _shingles(one), _shingles(other)
+def _jaccard(one: str, other: str) -> float:
+    first = _shingles(one)
+    second = _shingles(other)
     return len(first & second) / len(first | second)

@@ -1,28 +1,26 @@
-"""A corpus's alarms, sizes, duplicates and doubtful labels."""
+"""The report of `audit`: a corpus's alarms, sizes, duplicates and doubtful labels."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import pandas as pd
 
 from labelprobe.commands.audit.duplicates import SIMILARITY
-from labelprobe.commands.audit.metrics import SPLITS, add_audit, conflicts
-from labelprobe.corpus.types import Corpus
+from labelprobe.commands.audit.metrics import (
+    LENGTH_QUANTILES,
+    SPLITS,
+    add_audit,
+    add_disputed,
+    audited_label_sets,
+    conflicts,
+)
+from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import listing
 from labelprobe.metrics.marks import MARK_RATIO, name_of_mark
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
-from labelprobe.metrics.scores import add_statuses, errors_by_confidence, scorable
-from labelprobe.reporting.page import (
-    Block,
-    Cell,
-    Page,
-    Prose,
-    Section,
-    Table,
-    Texts,
-    cell,
-    count,
-)
+from labelprobe.metrics.scores import add_statuses
+from labelprobe.reporting.page import Block, Cell, Page, Prose, Row, Section, Table, Texts, cell, count
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.left_out import left_out
 from labelprobe.reporting.sections.scores import EXAMPLES, error_texts
@@ -30,53 +28,41 @@ from labelprobe.reporting.sections.scores import EXAMPLES, error_texts
 DOUBTFUL_SHOWN = 50
 
 
-def audit_sections(results: Results, records: Records) -> list[Section]:
-    views = [(corpus, records.under(corpus=name)) for name, corpus in results.corpora.items()]
-    alarms = [Prose(f"{corpus.name}: {alarm}", "warning") for corpus, own in views for alarm in _alarms(own)]
-    overlaps = [
-        [
-            each["corpus"],
-            each["against"],
-            cell(each),
-            cell(
-                records.get("near_overlap", corpus=each["corpus"], against=each["against"], rows=each["rows"])
-            ),
-        ]
-        for each in records.select("overlap")
+def present(results: Results, records: Records) -> Page:
+    """Add the records of the audit and of the labels that judges dispute, and lay out the report."""
+    corpora = list(results.corpora.values())
+    add_audit(records.under(rows=results.rows_of(corpora[0].name)), corpora)
+    disputed = []
+    for judged in results.judged:
+        add_statuses(judged.own(records), judged)
+        disputed += add_disputed(records, judged)
+    sections = [_alarm_section(results, records)]
+    for name, corpus in results.corpora.items():
+        corpus_records = records.under(corpus=name, rows=results.rows_of(corpus.name))
+        sections.append(Section(corpus.name, list(_corpus_blocks(corpus_records, corpus))))
+    sections += [
+        Section("Between corpora", list(_overlap_blocks(records))),
+        Section("Labels most likely wrong", list(_disputed_blocks(results, records))),
+        about_section(results),
     ]
-    return [
-        Section(
-            "Alarms",
-            alarms
-            or [
-                Prose(
-                    "No suspect run, give-away mark, conflicting label or overlap of splits was found.",
-                    "finding",
-                )
-            ],
-        ),
-        *(
-            Section(corpus.name, list(_corpus(own.under(rows=results.rows_of(corpus.name)), corpus)))
-            for corpus, own in views
-        ),
-        Section(
-            "Between corpora",
-            [
-                Table(
-                    "Shared texts",
-                    ["rows of", "that stand in", "as duplicates", "as near duplicates"],
-                    overlaps,
-                    headline=True,
-                )
-            ]
-            if overlaps
-            else [],
-        ),
-        Section("Labels most likely wrong", list(_doubtful(results, records))),
+    sheets = {"doubtful labels": pd.concat(disputed)} if disputed else {}
+    return Page(f"Audit of {listing(results.corpora, 4)}", sections, sheets)
+
+
+def _alarm_section(results: Results, records: Records) -> Section:
+    alarms = [
+        Prose(f"{corpus.name}: {alarm}", "warning")
+        for name, corpus in results.corpora.items()
+        for alarm in _alarms(records.under(corpus=name))
     ]
+    if alarms:
+        return Section("Alarms", alarms)
+    all_clear = "No suspect run, give-away mark, conflicting label or overlap of splits was found."
+    return Section("Alarms", [Prose(all_clear, "finding")])
 
 
 def _alarms(records: Records) -> Iterator[str]:
+    """A sentence for each suspect run, give-away mark, conflict of labels and overlap of splits."""
     for run in records.select("suspect_run"):
         yield (
             f"under {run['labels']}, {run['value']:,} consecutive labelled rows are all {run['class']}, "
@@ -86,158 +72,139 @@ def _alarms(records: Records) -> Iterator[str]:
         )
     for mark in records.select("suspect_mark"):
         if mark["value"]:
-            own = records.under(
+            mark_records = records.under(
                 rows=mark["rows"], labels=mark["labels"], class_=mark["class"], slice=mark["slice"]
             )
             yield (
                 f"under {mark['labels']}, {name_of_mark(mark['slice']['mark'])} nearly gives the class "
-                f"away: it stands in {own.value('mark_rate'):.1%} of the {mark['class']} texts and "
-                f"{own.value('mark_rate_elsewhere'):.1%} of the others. A model can learn that in place of "
-                "the label's meaning."
+                f"away: it stands in {mark_records.value('mark_rate'):.1%} of the {mark['class']} texts and "
+                f"{mark_records.value('mark_rate_elsewhere'):.1%} of the others. A model can learn that in "
+                "place of the label's meaning."
             )
-    for found in records.select("conflicts"):
-        if found["value"]:
+    for conflict in records.select("conflicts"):
+        if conflict["value"]:
             yield (
-                f"under {found['labels']}, {found['value']:,} text(s) stand "
+                f"under {conflict['labels']}, {conflict['value']:,} text(s) stand "
                 "more than once with different labels."
             )
     for metric, what in (
         ("split_overlap", "repeat a training text"),
         ("group_overlap", "share a group with a training row"),
     ):
-        for found in records.select(metric):
-            if found["value"]:
-                yield f"{found['value']:,} {found['slice']['split']} row(s) {what}."
+        for overlap in records.select(metric):
+            if overlap["value"]:
+                yield f"{overlap['value']:,} {overlap['slice']['split']} row(s) {what}."
 
 
-def _corpus(records: Records, corpus: Corpus) -> Iterator[Block]:
-    sizes: list[list[Cell | str]] = [
-        ["rows", cell(records.get("rows"))],
-        ["groups", cell(records.get("groups"))],
+def _corpus_blocks(records: Records, corpus: Corpus) -> Iterator[Block]:
+    yield _size_table(records, corpus)
+    yield _label_set_table(records, corpus)
+    shares = [[share["labels"], share["class"], cell(share)] for share in records.select("class_share")]
+    yield Table("Class shares", ["label set", "class", "share"], shares)
+    yield _length_table(records)
+    scripts = [[share["class"], cell(share)] for share in records.select("script_share")]
+    yield Table("Scripts", ["most letters are", "share of texts"], scripts)
+    yield _mark_table(records)
+    for labels in corpus.labels.values():
+        yield _conflicting_texts(corpus, labels)
+
+
+def _size_table(records: Records, corpus: Corpus) -> Table:
+    rows: list[Row] = [["rows", cell(records.get("rows"))], ["groups", cell(records.get("groups"))]]
+    for split in SPLITS:
+        rows.append([f"{split} rows", cell(records.get("split_rows", slice={"split": split}))])
+    for dropped in records.select("dropped"):
+        rows.append([f"dropped: {dropped['class']}", cell(dropped)])
+    rows += [
+        ["exact duplicates", cell(records.get("duplicates"))],
+        ["duplicates once cleaned", cell(records.get("cleaned_duplicates"))],
+        ["near duplicates", cell(records.get("near_duplicates"))],
     ]
-    sizes += [[f"{split} rows", cell(records.get("split_rows", slice={"split": split}))] for split in SPLITS]
-    sizes += [[f"dropped: {each['class']}", cell(each)] for each in records.select("dropped")]
-    kinds = {
-        "duplicates": "exact duplicates",
-        "cleaned_duplicates": "duplicates once cleaned",
-        "near_duplicates": "near duplicates",
-    }
-    sizes += [[name, cell(records.get(metric))] for metric, name in kinds.items()]
     for metric, name in (("split_overlap", "duplicate"), ("near_split_overlap", "near duplicate")):
-        sizes += [
-            [f"{each['slice']['split']} rows with a {name} in train", cell(each)]
-            for each in records.select(metric)
-        ]
+        for overlap in records.select(metric):
+            rows.append([f"{overlap['slice']['split']} rows with a {name} in train", cell(overlap)])
     note = (
         "Duplicates count the rows beyond the first, and each kind includes the one "
         f"above. Near: {SIMILARITY:.0%} of five-character shingles shared."
     )
-    yield Table(f"Size of {corpus.name}", ["", "count"], sizes, note, headline=True)
-    counted = ("labelled", "positives", "conflicts", "longest_run")
-    rows = [[name, *(cell(records.get(metric, labels=name)) for metric in counted)] for name in corpus.labels]
-    yield Table(
-        "Label sets",
-        ["label set", "labelled", "positives", "texts with conflicting labels", "longest run"],
-        rows,
-        headline=True,
-    )
-    yield Table(
-        "Class shares",
-        ["label set", "class", "share"],
-        [[each["labels"], each["class"], cell(each)] for each in records.select("class_share")],
-    )
-    points = ("min", "median", "p95", "max")
-    lengths = [
-        [unit, *(count(round(records.value(f"{point}_length", of=unit))) for point in points)]
-        for unit in ("characters", "words")
-    ]
-    yield Table("Lengths", ["", "shortest", "median", "95th percentile", "longest"], lengths)
-    yield Table(
-        "Scripts",
-        ["most letters are", "share of texts"],
-        [[each["class"], cell(each)] for each in records.select("script_share")],
-    )
-    marks = []
+    return Table(f"Size of {corpus.name}", ["", "count"], rows, note, headline=True)
+
+
+def _label_set_table(records: Records, corpus: Corpus) -> Table:
+    metrics = ("labelled", "positives", "conflicts", "longest_run")
+    rows = []
+    for name in corpus.labels:
+        rows.append([name, *(cell(records.get(metric, labels=name)) for metric in metrics)])
+    header = ["label set", "labelled", "positives", "texts with conflicting labels", "longest run"]
+    return Table("Label sets", header, rows, headline=True)
+
+
+def _length_table(records: Records) -> Table:
+    rows = []
+    for unit in ("characters", "words"):
+        lengths = [records.value(f"{quantile}_length", of=unit) for quantile in LENGTH_QUANTILES]
+        rows.append([unit, *(count(round(length)) for length in lengths)])
+    return Table("Lengths", ["", "shortest", "median", "95th percentile", "longest"], rows)
+
+
+def _mark_table(records: Records) -> Table:
+    rows = []
     for ratio in records.select("mark_ratio"):
-        own = records.under(labels=ratio["labels"], class_=ratio["class"], slice=ratio["slice"])
-        rates = (cell(own.get(metric)) for metric in ("mark_rate", "mark_rate_elsewhere"))
-        marks.append(
+        mark_records = records.under(labels=ratio["labels"], class_=ratio["class"], slice=ratio["slice"])
+        rows.append(
             [
                 ratio["labels"],
                 name_of_mark(ratio["slice"]["mark"]),
                 ratio["class"],
-                *rates,
+                cell(mark_records.get("mark_rate")),
+                cell(mark_records.get("mark_rate_elsewhere")),
                 Cell(f"{ratio['value']:.1f}", ratio["value"]),
             ]
         )
+    header = ["label set", "mark", "class", "rate there", "rate elsewhere", "ratio"]
     note = (
         "The ratio is the lower bound of the first rate over the upper bound of "
         f"the second; {MARK_RATIO} or more raises an alarm, or half of that if nearly all texts with the "
         "mark are of that class, or the reverse."
     )
-    yield Table(
-        "The most telling surface marks",
-        ["label set", "mark", "class", "rate there", "rate elsewhere", "ratio"],
-        marks,
-        note,
-    )
-    for labels in corpus.labels.values():
-        texts = list(conflicts(corpus, labels).groupby("key", sort=False).head(6).groupby("key", sort=False))[
-            :EXAMPLES
-        ]
-        items = [
-            (rows["text"].iloc[0], "; ".join(f"id {row.id}: {row.label}" for row in rows.itertuples()))
-            for _, rows in texts
-        ]
-        yield Texts(f"Texts with conflicting labels under {labels.name}", items)
+    return Table("The most telling surface marks", header, rows, note)
 
 
-def _doubtful(results: Results, records: Records) -> Iterator[Block]:
+def _conflicting_texts(corpus: Corpus, labels: LabelSet) -> Texts:
+    """Some texts that have several labels, each with the ids and labels of its first six copies."""
+    first_copies = conflicts(corpus, labels).groupby("key", sort=False).head(6)
+    items = []
+    for _, copies in islice(first_copies.groupby("key", sort=False), EXAMPLES):
+        caption = "; ".join(f"id {row.id}: {row.label}" for row in copies.itertuples())
+        items.append((copies["text"].iloc[0], caption))
+    return Texts(f"Texts with conflicting labels under {labels.name}", items)
+
+
+def _overlap_blocks(records: Records) -> Iterator[Block]:
+    rows = []
+    for overlap in records.select("overlap"):
+        keys = {key: overlap[key] for key in ("corpus", "against", "rows")}
+        near_overlap = records.get("near_overlap", **keys)
+        rows.append([overlap["corpus"], overlap["against"], cell(overlap), cell(near_overlap)])
+    if rows:
+        header = ["rows of", "that stand in", "as duplicates", "as near duplicates"]
+        yield Table("Shared texts", header, rows, headline=True)
+
+
+def _disputed_blocks(results: Results, records: Records) -> Iterator[Block]:
     rows = [
-        [each["corpus"], each["labels"], each["judge"], count(each["n"]), cell(each)]
-        for each in records.select("disputed")
+        [record["corpus"], record["labels"], record["judge"], count(record["n"]), cell(record)]
+        for record in records.select("disputed")
     ]
     if rows:
+        header = ["corpus", "label set", "judge", "rows judged", "disputed"]
         note = (
             "Only predictions made without training on the row count. tables.xlsx ranks them "
             "all; a judge's doubt is a reason to look, not a correction."
         )
-        yield Table(
-            "Labels that a judge disputes",
-            ["corpus", "label set", "judge", "rows judged", "disputed"],
-            rows,
-            note,
-            headline=True,
-        )
+        yield Table("Labels that a judge disputes", header, rows, note, headline=True)
         yield from (block for block in left_out(results, records) if isinstance(block, Table))
     for judged in results.judged:
-        for labels in scorable(judged):
-            if judged.task in (None, labels.name):
-                yield error_texts(
-                    f"{judged.corpus.name} under {labels.name}, by {judged.judge}",
-                    judged,
-                    labels,
-                    DOUBTFUL_SHOWN,
-                )
-
-
-def present(results: Results, records: Records) -> Page:
-    corpora = list(results.corpora.values())
-    add_audit(records.under(rows=results.rows_of(corpora[0].name)), corpora)
-    doubtful = []
-    for judged in results.judged:
-        add_statuses(judged.own(records), judged)
-        for labels in scorable(judged):
-            if judged.task in (None, labels.name):
-                errors = errors_by_confidence(judged, labels)
-                both = int((labels.covered & judged.verdicts["label"].notna()).sum())
-                judged.own(records).add("disputed", len(errors), both, labels=labels.name)
-                doubtful.append(
-                    errors.assign(corpus=judged.corpus.name, labels=labels.name, judge=judged.judge)
-                )
-    sheets = {"doubtful labels": pd.concat(doubtful)} if doubtful else {}
-    return Page(
-        f"Audit of {listing(results.corpora, 4)}",
-        [*audit_sections(results, records), about_section(results)],
-        sheets,
-    )
+        for labels in audited_label_sets(judged):
+            title = f"{judged.corpus.name} under {labels.name}, by {judged.judge}"
+            yield error_texts(title, judged, labels, DOUBTFUL_SHOWN)

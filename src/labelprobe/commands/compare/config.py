@@ -3,9 +3,7 @@
 from pydantic import Field
 
 from labelprobe.corpus.spec import CorpusSpec
-from labelprobe.runner.rows import (
-    SliceKeys,
-)
+from labelprobe.runner.rows import SliceKeys
 from labelprobe.runner.running import RunConfig
 
 EXAMPLE = "corpus=olid by=[split]"

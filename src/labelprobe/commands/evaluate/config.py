@@ -5,10 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from labelprobe.config.schema import Many
-from labelprobe.runner.checks import (
-    CheckKeys,
-    SwitchOrFile,
-)
+from labelprobe.runner.checks import CheckKeys, SwitchOrFile
 from labelprobe.runner.rows import CorporaKeys
 from labelprobe.runner.running import RunConfig
 from labelprobe.runner.scoring import ScoreKeys

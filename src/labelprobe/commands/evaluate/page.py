@@ -15,20 +15,20 @@ from labelprobe.reporting.sections.traces import chain_section
 
 
 def present(results: Results, records: Records) -> Page:
+    """Add the records of every judge's scores and checks, and lay out the report."""
     statuses = results.run.config.get("count_as_negative", ())
-    checked = Checked.of(
-        replace(results, judged=[each.counting_as_negative(statuses) for each in results.judged])
-    )
-    first, *others = scored(checked.main, records)
+    recounted = [judged.counting_as_negative(statuses) for judged in results.judged]
+    checked = Checked.of(replace(results, judged=recounted))
+    overview, *corpus_sections = scored(checked.main, records)
     if statuses:
-        first = Section(
-            first.title,
-            [
-                Prose(f"Rows with the status {listing(statuses)} are scored as negative.", "warning"),
-                *first.blocks,
-            ],
-        )
+        warning = Prose(f"Rows with the status {listing(statuses)} are scored as negative.", "warning")
+        overview = Section(overview.title, [warning, *overview.blocks])
     title = f"{listing(results.judges, 3)} on {listing(checked.main.corpora, 4)}"
-    sections = [first, *check_sections(checked, records, class_scores), *others]
-    sections += [chain_section(checked.main), about_section(results)]
+    sections = [
+        overview,
+        *check_sections(checked, records, class_scores),
+        *corpus_sections,
+        chain_section(checked.main),
+        about_section(results),
+    ]
     return Page(title, sections, {"predictions": prediction_sheet(results)})

@@ -5,12 +5,7 @@ from labelprobe.commands.evaluate.page import present
 from labelprobe.corpus.types import Corpus
 from labelprobe.judges.base import Judge
 from labelprobe.runner.assignments import assign, fingerprints, print_plans
-from labelprobe.runner.checks import (
-    Work,
-    add_paraphrases,
-    add_without_system,
-    pool_of,
-)
+from labelprobe.runner.checks import Work, add_paraphrases, add_without_system, pool_of
 from labelprobe.runner.control import check_shared_labels, open_control
 from labelprobe.runner.judge_keys import check_classes, default_rows
 from labelprobe.runner.rows import Selection, check_names, choose, hashes
@@ -20,6 +15,7 @@ from labelprobe.store.run import Run
 
 
 def run(settings: Config) -> Run:
+    """Ask every judge about every corpus, make the checks that were asked for, and report the scores."""
     corpora = settings.load()
     check_names(corpora, settings.by or (), settings.labels)
     control = open_control(settings.control, corpora) if settings.control else None
@@ -28,16 +24,17 @@ def run(settings: Config) -> Run:
         print_plans(work.assignments)
         return Run(settings.folder("evaluate"))
     metrics = load_metrics(settings.metrics)
-    data = hashes([*corpora, control] if control else corpora, [*work.slices, *settings.columns])
-    with open_run(
-        RunRequest("evaluate", settings, data | fingerprints(work.assignments), settings.inputs)
-    ) as writer:
+    all_corpora = [*corpora, control] if control else corpora
+    data = hashes(all_corpora, [*work.slices, *settings.columns]) | fingerprints(work.assignments)
+    with open_run(RunRequest("evaluate", settings, data, settings.inputs)) as writer:
         work.do(writer)
         store_extra_metrics(writer, metrics, settings.count_as_negative)
         return finish(writer, present)
 
 
 def _plan(settings: Config, judges: dict[str, Judge], corpora: list[Corpus], control: Corpus | None) -> Work:
+    """Choose the rows, and list what each judge is to be asked, the checks included."""
+
     def select(corpus: Corpus, rows: str | None) -> Selection:
         rows = rows or default_rows(judges.values(), corpus)
         by = settings.slices_of(corpus, settings.by, corpus.suite)

@@ -7,9 +7,7 @@ from pydantic import Field
 from labelprobe.config.schema import Schema
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.runner.judge_keys import JudgeKeys
-from labelprobe.runner.rows import (
-    RowKeys,
-)
+from labelprobe.runner.rows import RowKeys
 from labelprobe.runner.running import RunConfig
 
 EXAMPLE = (
@@ -19,6 +17,8 @@ EXAMPLE = (
 
 
 class Source(Schema):
+    """The corpus that the drop is measured from, and its label set."""
+
     corpus: CorpusSpec = Field(description="The corpus.")
     labels: str | None = Field(None, description="Its own label set; by default the first.")
 
@@ -28,6 +28,8 @@ class Source(Schema):
 
 
 class Target(Source):
+    """The corpus that the drop is measured to, with its own label set and the aligned one."""
+
     aligned: str = Field(description="The target's label set that follows the source's definition.")
 
 

@@ -4,36 +4,37 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_statuses
 from labelprobe.metrics.shift import Shift, add_shift, distinct_fits
-from labelprobe.reporting.page import Page, Section
+from labelprobe.reporting.page import Page, Section, Table
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.left_out import left_out, one_class_warning
 from labelprobe.reporting.sections.shift import shift_section
 
 
 def present(results: Results, records: Records) -> Page:
-    (source, target), labels = results.corpora, results.run.info["shift"]
-    targets = results.arms(target)
+    """Add the records of each judge's drop and its causes, and lay out the report."""
+    source, target = results.corpora
+    label_names = results.run.info["shift"]
+    target_arms = results.arms(target)
     shifts = [
         Shift(
-            arm,
-            distinct_fits(results, seeds),
-            labels["source"],
-            distinct_fits(results, targets[arm]),
-            labels["labels"],
-            labels["aligned"],
+            judge=arm,
+            source=distinct_fits(results, seeds),
+            source_labels=label_names["source"],
+            target=distinct_fits(results, target_arms[arm]),
+            labels=label_names["labels"],
+            aligned=label_names["aligned"],
         )
         for arm, seeds in results.arms(source).items()
     ]
-    for each in shifts:
-        add_shift(records, each)
+    for shift in shifts:
+        add_shift(records, shift)
     for judged in results.judged:
         add_statuses(judged.own(records), judged)
-    rows = Section(
-        "Rows",
-        [
-            block
-            for block in (*one_class_warning(results.judged), *left_out(results, records))
-            if getattr(block, "rows", True)
-        ],
-    )
-    return Page(f"From {source} to {target}", [shift_section(records, shifts), rows, about_section(results)])
+    sections = [shift_section(records, shifts), _rows_section(results, records), about_section(results)]
+    return Page(f"From {source} to {target}", sections)
+
+
+def _rows_section(results: Results, records: Records) -> Section:
+    """Warnings about the verdicts, and the table of rows left out unless it is empty."""
+    blocks = [*one_class_warning(results.judged), *left_out(results, records)]
+    return Section("Rows", [block for block in blocks if not isinstance(block, Table) or block.rows])
