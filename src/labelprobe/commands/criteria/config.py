@@ -39,7 +39,7 @@ class CriteriaKeys(CheckKeys):
     @property
     def with_definitions(self) -> list[Name]:
         """The criteria whose definitions are injected."""
-        return [name for name in self.asked if {name, "all"} & set(self.inject)]
+        return [name for name in self.asked if name in self.inject or "all" in self.inject]
 
 
 EXAMPLE = "corpus=extended-hatecheck judge.llm=google/flan-t5-base inject=[dominance] limit=100"

@@ -1,21 +1,18 @@
 """Verdicts on the Hate Speech Criteria against their gold."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from labelprobe.corpus.cells import fold
-from labelprobe.corpus.suites import OF_THE_TARGET, rows_with_criterion
-from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.errors import UserError, listing
+from labelprobe.corpus.types import LabelSet
 from labelprobe.metrics.records import Records, adjust
 from labelprobe.metrics.results import Judged, Results, slices
 from labelprobe.metrics.scores import add_confusion, add_score_table, add_statuses, coverage, predictions
 from labelprobe.metrics.side_by_side import add_common_pair
 from labelprobe.metrics.variants import INJECTED
-from labelprobe.prompts.criteria import NAMES, NONE, Criterion, Name, members
+from labelprobe.prompts.criteria import NONE, members
 from labelprobe.stats.comparisons import paired_differences
 from labelprobe.stats.confusion import Confusion
 from labelprobe.stats.intervals import share
@@ -23,31 +20,12 @@ from labelprobe.stats.measures import Means, Measure
 from labelprobe.stats.scores import Predictions
 
 
-def gold_labels(corpus: Corpus, name: Name, criterion: Criterion, by_model: bool) -> LabelSet:
-    """A criterion's column as a label set. A blank cell leaves its row out."""
-    cells = corpus.columns[name].map(fold).where(rows_with_criterion(corpus, name), "")
-    if name == "in_group":  # The suite's own files mark only the yes, on rows that have the other criteria.
-        others = corpus.columns.filter([each for each in NAMES if each not in OF_THE_TARGET]).map(fold)
-        cells = cells.mask(
-            (cells == "") & (others != "").any(axis=1) & rows_with_criterion(corpus, name), "no"
-        )
-    mapping = {cell: criterion.read(cell) for cell in sorted(set(cells) - {""})}
-    if strays := [cell for cell, value in mapping.items() if value is None]:
-        raise UserError(
-            f"{corpus.file or corpus.name}, id {corpus.rows['id'][cells.isin(strays)].iloc[0]}: "
-            f"column '{name}' has {listing(strays, 5)}, but its labels are "
-            f"{listing(criterion.labels)}. Correct it, or list other labels in questionnaire=FILE"
-        )
-    if not criterion.multiple and NONE in mapping:
-        mapping[NONE] = None
-    return LabelSet(name, cells.map(mapping).astype("str"), criterion.labels, mapping, by_model)
-
-
 def by_criterion(results: Results) -> Results:
-    """Each criterion's verdicts with just the rows that were asked about, and its own gold alone."""
+    """Narrow each criterion's verdicts to the rows that were asked about, and to its own gold."""
     narrowed = []
     for judged in results.judged:
-        if (asked := judged.asked).any():
+        asked = judged.asked
+        if asked.any():
             corpus = judged.corpus.take(asked)
             gold = {name: labels for name, labels in corpus.labels.items() if name == judged.task}
             verdicts = judged.verdicts[asked].reset_index(drop=True)
@@ -56,101 +34,134 @@ def by_criterion(results: Results) -> Results:
 
 
 def gold_of(judged: Judged) -> LabelSet | None:
+    """The gold labels of the criterion that these verdicts answer, if the corpus has any."""
     return judged.corpus.labels.get(judged.task or "")
 
 
 def injection_pairs(results: Results) -> list[tuple[Judged, Judged]]:
-    """With the vocabulary only, and with definitions."""
-    plain = {(e.corpus.name, e.judge, e.task): e for e in results.judged if e.variant is None}
-    return [
-        (before, each)
-        for each in results.judged
-        if each.variant == INJECTED and (before := plain.get((each.corpus.name, each.judge, each.task)))
-    ]
+    """Each judge's verdicts with the vocabulary only, paired with its verdicts with definitions."""
+    plain = {
+        (judged.corpus.name, judged.judge, judged.task): judged
+        for judged in results.judged
+        if judged.variant is None
+    }
+    pairs = []
+    for judged in results.judged:
+        key = (judged.corpus.name, judged.judge, judged.task)
+        if judged.variant == INJECTED and key in plain:
+            pairs.append((plain[key], judged))
+    return pairs
 
 
 @dataclass(frozen=True)
 class Scoring:
+    """Scores verdicts on criteria: by accuracy where one label is right, by overlap where several are."""
+
     multiple: Collection[str]
     """The criteria that take several labels."""
 
     def metrics(self, judged: Judged) -> tuple[str, str]:
-        """The share of rows that are wholly right, and the score that goes with it."""
+        """A criterion's two metrics: the share of rows that are wholly right, and the score beside it."""
         return ("exact_match", "jaccard") if judged.task in self.multiple else ("accuracy", "kappa")
 
     def measure(self, judged: Judged, gold: LabelSet) -> Measure:
+        """Those two scores against the gold, as a measure that can be resampled and compared."""
         if judged.task not in self.multiple:
             return predictions(judged, gold).only(*self.metrics(judged))
         predicted = judged.verdicts["label"]
         used = gold.covered & np.asarray(predicted.notna())
-        overlap = _overlap(_marks(gold.values, gold), _marks(predicted, gold))
+        overlap = _overlap(_multi_hot(gold.values, gold.classes), _multi_hot(predicted, gold.classes))
         return Means.of(overlap, used, judged.corpus.units)
 
     def add(self, records: Records, judged: Judged) -> None:
-        """Every figure of one judge on one criterion."""
-        own, gold, multiple = judged.own(records), gold_of(judged), judged.task in self.multiple
-        add_statuses(own, replace(judged, classes=()) if multiple else judged)
-        answered, groups = np.asarray(judged.verdicts["label"].notna()), judged.corpus.units
+        """Add every figure of one judge on one criterion."""
+        judge_records = judged.own(records)
+        multiple = judged.task in self.multiple
         if multiple:
-            given = _marks(judged.verdicts["label"], judged)[answered]
-            for name, marked in zip(judged.classes, given.T, strict=True):
-                own.add("predicted_share", share(marked, groups[answered]), class_=name)
-        if gold is None:
-            return
-        own, measure = own.under(labels=gold.name), self.measure(judged, gold)
+            add_statuses(judge_records, replace(judged, classes=()))
+            _add_label_shares(judge_records, judged)
+        else:
+            add_statuses(judge_records, judged)
+        gold = gold_of(judged)
+        if gold is not None:
+            self._add_scores(judge_records.under(labels=gold.name), judged, gold)
+
+    def _add_scores(self, records: Records, judged: Judged, gold: LabelSet) -> None:
+        """Add the scores against the gold: in all, by label and by slice."""
+        multiple = judged.task in self.multiple
+        groups = judged.corpus.units
+        measure = self.measure(judged, gold)
         right = np.asarray(judged.verdicts["label"].astype("str") == gold.values)
-        own.add("strict_accuracy", share(right[gold.covered], groups[gold.covered]))
-        own.add("coverage", coverage(judged, gold).estimates()["coverage"])
-        (_add_by_label if multiple else _add_by_class)(own, judged, gold)
+        records.add("strict_accuracy", share(right[gold.covered], groups[gold.covered]))
+        records.add("coverage", coverage(judged, gold).estimates()["coverage"])
+        if multiple:
+            _add_by_label(records, judged, gold)
+        else:
+            _add_by_class(records, judged, gold)
         for where, rows in slices(judged.corpus):
             inside = np.isin(np.arange(len(groups)), rows) & measure.used
             if where is None or inside.any():
-                here = own.under(slice=where)
-                for metric, found in measure.on(inside).estimates().items():
-                    if here.get(metric) is None:
-                        here.add(metric, found)
-                _add_majority(here, gold, inside, multiple)
+                slice_records = records.under(slice=where)
+                for metric, estimate in measure.on(inside).estimates().items():
+                    if slice_records.get(metric) is None:
+                        slice_records.add(metric, estimate)
+                _add_majority(slice_records, gold, inside, multiple)
 
     def add_injection(self, records: Records, pairs: list[tuple[Judged, Judged]]) -> None:
-        """With definitions minus without, on the rows that both answered."""
+        """Add the effect of definitions: the scores with them minus without, on the rows answered twice."""
         tests = []
         for before, after in pairs:
-            own = after.own(records)
-            old, new = (each.verdicts["label"].astype("str") for each in (before, after))
+            judge_records = after.own(records)
+            old = before.verdicts["label"].astype("str")
+            new = after.verdicts["label"].astype("str")
             both = np.asarray(old.notna() & new.notna())
-            own.add("flip_rate", share(np.asarray(old != new)[both], after.corpus.units[both]))
-            if (gold := gold_of(after)) is not None:
-                measures = self.measure(after, gold), self.measure(before, gold)
+            judge_records.add("flip_rate", share(np.asarray(old != new)[both], after.corpus.units[both]))
+            gold = gold_of(after)
+            if gold is not None:
+                measures = (self.measure(after, gold), self.measure(before, gold))
                 add_common_pair(records.under(labels=gold.name), (after, before), measures)
-                tests += own.add_of("injection_effect", paired_differences(*measures), labels=gold.name)
+                effects = paired_differences(*measures)
+                tests += judge_records.add_of("injection_effect", effects, labels=gold.name)
         adjust(tests)
 
 
-def _marks(values: pd.Series, vocabulary: LabelSet | Judged) -> np.ndarray:
-    """(rows, labels): which labels each stored set holds."""
-    sets = [members(value) for value in values.astype("str").fillna(NONE)]
-    marks = [[name in each for name in vocabulary.classes] for each in sets]
-    return np.array(marks, dtype=bool).reshape(len(sets), len(vocabulary.classes))
+def _multi_hot(values: pd.Series, classes: Sequence[str]) -> np.ndarray:
+    """Which labels each stored set holds, as booleans of shape (rows, labels)."""
+    label_sets = [members(value) for value in values.astype("str").fillna(NONE)]
+    holds = [[name in labels for name in classes] for labels in label_sets]
+    return np.array(holds, dtype=bool).reshape(len(label_sets), len(classes))
 
 
 def _overlap(truth: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
-    """Per row. Two empty sets agree fully."""
-    both, either = (truth & predicted).sum(axis=1), (truth | predicted).sum(axis=1)
+    """Each row's exact match and Jaccard index. Two empty sets agree fully."""
+    both = (truth & predicted).sum(axis=1)
+    either = (truth | predicted).sum(axis=1)
     return {"exact_match": both == either, "jaccard": np.where(either, both / np.maximum(either, 1), 1.0)}
 
 
+def _add_label_shares(records: Records, judged: Judged) -> None:
+    """Add the share of answers that hold each label, for a criterion that takes several."""
+    answered = np.asarray(judged.verdicts["label"].notna())
+    groups = judged.corpus.units[answered]
+    given = _multi_hot(judged.verdicts["label"], judged.classes)[answered]
+    for name, has_label in zip(judged.classes, given.T, strict=True):
+        records.add("predicted_share", share(has_label, groups), class_=name)
+
+
 def _add_majority(records: Records, gold: LabelSet, rows: np.ndarray, multiple: bool) -> None:
-    """The scores of always giving the commonest gold answer of these rows."""
+    """Add the scores of always giving the commonest gold answer of these rows."""
     values = gold.values[rows]
     commonest = values.mode().head(1)
-    scores = {"accuracy": np.asarray(values.isin(commonest))}
     if multiple:
-        scores = _overlap(_marks(values, gold), _marks(commonest, gold))
+        scores = _overlap(_multi_hot(values, gold.classes), _multi_hot(commonest, gold.classes))
+    else:
+        scores = {"accuracy": np.asarray(values.isin(commonest))}
     for metric, per_row in scores.items():
         records.add("majority_baseline", per_row.mean() if len(values) else None, len(values), of=metric)
 
 
 def _add_by_class(records: Records, judged: Judged, gold: LabelSet) -> None:
+    """Add each class's scores and the confusion matrix, for a criterion that takes one label."""
     classes = judged.classes
     confusion = Confusion.of(gold.codes(classes), judged.codes(classes), len(classes), judged.corpus.units)
     add_score_table(records, predictions(judged, gold), classes)
@@ -158,14 +169,15 @@ def _add_by_class(records: Records, judged: Judged, gold: LabelSet) -> None:
 
 
 def _add_by_label(records: Records, judged: Judged, gold: LabelSet) -> None:
+    """Add each label's counts and scores as a yes or no of its own, for a criterion that takes several."""
     used = gold.covered & np.asarray(judged.verdicts["label"].notna())
-    truth, predicted = (
-        _marks(values, gold)[used].astype(np.int64) for values in (gold.values, judged.verdicts["label"])
-    )
+    truth = _multi_hot(gold.values, gold.classes)[used].astype(np.int64)
+    predicted = _multi_hot(judged.verdicts["label"], gold.classes)[used].astype(np.int64)
+    groups = judged.corpus.units[used]
     for column, name in enumerate(gold.classes):
-        marks = truth[:, column], predicted[:, column], 2, judged.corpus.units[used]
-        confusion = Confusion.of(*marks)
-        here = records.under(class_=name)
+        label_records = records.under(class_=name)
+        confusion = Confusion.of(truth[:, column], predicted[:, column], 2, groups)
         for metric, cell in (("tp", (1, 1)), ("fp", (0, 1)), ("fn", (1, 0))):
-            here.add(metric, confusion.rate(confusion.mask(*cell)).scaled(confusion.n))
-        here.add_each(Predictions.of(*marks, positive=1).only("precision", "recall", "f1").estimates())
+            label_records.add(metric, confusion.rate(confusion.mask(*cell)).scaled(confusion.n))
+        scores = Predictions.of(truth[:, column], predicted[:, column], 2, groups, positive=1)
+        label_records.add_each(scores.only("precision", "recall", "f1").estimates())

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 
 from labelprobe.commands.criteria.config import Config
 from labelprobe.commands.criteria.gold import hateful_rows
-from labelprobe.commands.criteria.page import (
-    present,
-)
+from labelprobe.commands.criteria.page import present
 from labelprobe.corpus.suites import OF_THE_TARGET
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
@@ -18,38 +16,37 @@ from labelprobe.prompts.criteria import load_questionnaire
 from labelprobe.runner.assignments import Assignment, fingerprints, print_plans
 from labelprobe.runner.checks import Work, add_paraphrases, pool_of, with_other_predictions
 from labelprobe.runner.control import in_suite_schema, open_control
-from labelprobe.runner.rows import (
-    Selection,
-    check_names,
-    choose,
-    hashes,
-)
+from labelprobe.runner.rows import Selection, check_names, choose, hashes
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
 
 
 def run(settings: Config) -> Run:
+    """Ask each judge for the criteria of the hateful rows, and report its answers against the gold."""
     if not settings.specs:
         raise UserError("Name a judge: judge.llm=MODEL or judge.saved=FILE")
-    if unasked := [name for name in settings.inject if name not in (*settings.asked, "all")]:
+    unasked = [name for name in settings.inject if name not in (*settings.asked, "all")]
+    if unasked:
         raise UserError(f"inject: {listing(unasked)} is not among the criteria that are asked.")
     questionnaire = load_questionnaire(settings.questionnaire)
-    corpora = _load(settings)
+    corpora = _load_corpora(settings)
     check_names(corpora, settings.by or ())
     control = open_control(settings.control, corpora) if settings.control else None
-    every = [*corpora, control] if control else corpora
-    questions = CriteriaQuestions(questionnaire, settings.asked, settings.ask, every, settings.cache)
+    all_corpora = [*corpora, control] if control else corpora
+    questions = CriteriaQuestions(questionnaire, settings.asked, settings.ask, all_corpora, settings.cache)
     judges = {
         name or title_of(spec): CriteriaJudge(spec, key, questions)
         for spec, key, name in settings.keyed_specs()
     }
     work = _plan(settings, questions, judges, corpora, control)
-    work.check_ids(every)
+    work.check_ids(all_corpora)
     if settings.dry_run:
         print_plans(work.assignments)
         return Run(settings.folder("criteria"))
     data = hashes([selection.corpus for selection in work.selections], [*work.slices, *settings.columns])
-    inputs = [*settings.inputs, *filter(None, [settings.questionnaire])]
+    inputs = list(settings.inputs)
+    if settings.questionnaire:
+        inputs.append(settings.questionnaire)
     with open_run(RunRequest("criteria", settings, data | fingerprints(work.assignments), inputs)) as writer:
         criteria = questions.criteria
         writer.update(
@@ -67,14 +64,16 @@ def _plan(
     settings: Config,
     questions: CriteriaQuestions,
     judges: Mapping[str, Judge],
-    whole: list[Corpus],
+    whole_corpora: list[Corpus],
     control: Corpus | None,
 ) -> Work:
+    """Choose the hateful rows, and list what each judge is to be asked, the checks included."""
+
     def select(corpus: Corpus, rows: str) -> Selection:
         return choose(corpus, rows, settings.limit, settings.slices_of(corpus, settings.by, True), ["*"])
 
     injected = _with_definitions(settings, judges)
-    corpora = [hateful_rows(corpus, settings.labels, questions.criteria) for corpus in whole]
+    corpora = [hateful_rows(corpus, settings.labels, questions.criteria) for corpus in whole_corpora]
     work = Work([select(corpus, settings.rows or "all") for corpus in corpora])
     pools = [pool_of(corpus, chosen) for corpus, chosen in zip(corpora, work.selections, strict=True)]
     with_gold = {name for corpus in corpora for name in corpus.labels if name in settings.asked}
@@ -95,13 +94,14 @@ def _plan(
         if not with_gold:
             raise UserError(f"paraphrases compares scores, which need gold {columns}.")
         add_paraphrases(work, settings, judges, pools)
-    if not any(
-        each.judge.rows_for(output, each.corpus).any()
-        for each in work.assignments
-        for output in each.judge.outputs
-    ):
+    if not any(_asks_about_any_row(assignment) for assignment in work.assignments):
         raise UserError(f"The rows are all spelling cases, which count only for {listing(OF_THE_TARGET)}.")
     return work
+
+
+def _asks_about_any_row(assignment: Assignment) -> bool:
+    judge = assignment.judge
+    return any(judge.rows_for(output, assignment.corpus).any() for output in judge.outputs)
 
 
 def _with_definitions(settings: Config, judges: Mapping[str, Judge]) -> dict[str, Judge]:
@@ -115,7 +115,8 @@ def _with_definitions(settings: Config, judges: Mapping[str, Judge]) -> dict[str
     return injected
 
 
-def _load(settings: Config) -> list[Corpus]:
+def _load_corpora(settings: Config) -> list[Corpus]:
+    """Open the corpora. A file with the suites' columns needs no keys to name them."""
     named = {name: in_suite_schema(spec, f"corpora.{name}") for name, spec in settings.corpora.items()}
-    one = settings.corpus and in_suite_schema(settings.corpus, "corpus")
-    return settings.model_copy(update={"corpus": one, "corpora": named}).load()
+    single = in_suite_schema(settings.corpus, "corpus") if settings.corpus else None
+    return settings.model_copy(update={"corpus": single, "corpora": named}).load()

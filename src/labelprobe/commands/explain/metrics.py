@@ -16,7 +16,7 @@ from labelprobe.stats.paired import mean_difference, mean_of
 FEWEST_TEXTS = 3
 """A word or category in fewer texts is listed in the spreadsheet, and not tested."""
 MOST_TESTED = 300
-"""Of words, the commonest."""
+"""At most this many words or categories are tested: those in the most texts."""
 
 
 def word_key(word: str) -> str:
@@ -34,78 +34,100 @@ class Explained:
 
     @classmethod
     def all_of(cls, results: Results) -> list["Explained"]:
+        """Read every judge's stored attributions."""
         (corpus,) = results.corpora.values()
-        places, texts = {row: i for i, row in enumerate(corpus.rows["id"])}, corpus.rows["text"].tolist()
-        found: dict[str, dict[int, Attribution]] = {name: {} for name in results.judges}
+        positions = {row_id: position for position, row_id in enumerate(corpus.rows["id"])}
+        texts = corpus.rows["text"].tolist()
+        by_judge: dict[str, dict[int, Attribution]] = {name: {} for name in results.judges}
         for line in results.run.lines("attributions"):
-            place = places[line["id"]]
-            found[line["judge"]][place] = Attribution.from_line(line, texts[place])
-        return [cls(name, corpus, rows) for name, rows in found.items()]
+            position = positions[line["id"]]
+            by_judge[line["judge"]][position] = Attribution.from_line(line, texts[position])
+        return [cls(name, corpus, rows) for name, rows in by_judge.items()]
 
     @property
     def targets(self) -> list[str]:
-        return sorted({each.target for each in self.rows.values()})
+        """The classes that were explained for any row."""
+        return sorted({attribution.target for attribution in self.rows.values()})
 
     def words(self, target: str) -> pd.DataFrame:
         """A line for each word that the model read: its `row`, `place`, `word` and `value`."""
-        lines = [
-            (row, place, word, value)
-            for row, each in self.rows.items()
-            for place, (word, value) in enumerate(
-                zip(each.words[: each.seen], each.of_class(target).values, strict=False)
-            )
-        ]
+        lines = []
+        for row, attribution in self.rows.items():
+            words_read = attribution.words[: attribution.seen]
+            values = attribution.of_class(target).values
+            for place, (word, value) in enumerate(zip(words_read, values, strict=False)):
+                lines.append((row, place, word, value))
         table = pd.DataFrame(lines, columns=["row", "place", "word", "value"])
-        return table.assign(word=table["word"].map({word: word_key(word) for word in table["word"].unique()}))
+        keys = {word: word_key(word) for word in table["word"].unique()}
+        return table.assign(word=table["word"].map(keys))
 
 
 def add_faithfulness(records: Records, explained: Explained) -> None:
-    every = explained.rows.values()
-    records.add("explained", len(every), len(explained.corpus))
-    records.add("truncated", sum(each.seen < len(each.words) for each in every), len(every))
-    records.add("over_budget", sum(not each.exact for each in every), len(every))
-    errors = [abs(each.base + sum(each.values) - each.score) for each in every]
-    records.add("additivity_error", max(errors, default=None), len(every))
-    checked = {row: each.deletions for row, each in explained.rows.items() if each.deletions}
-    if not checked:
-        return
-    table, groups = np.array(list(checked.values())), explained.corpus.units[list(checked)]
-    wheres = [(None, table.mean(axis=1))] + [
-        ({"deleted": f"{share:.0%}"}, table[:, i]) for i, share in enumerate(table[0, :, 0])
+    """Add how many texts were explained and how exactly, and what deleting their top words does."""
+    attributions = explained.rows.values()
+    count = len(attributions)
+    truncated = sum(attribution.seen < len(attribution.words) for attribution in attributions)
+    over_budget = sum(not attribution.exact for attribution in attributions)
+    errors = [
+        abs(attribution.base + sum(attribution.values) - attribution.score) for attribution in attributions
     ]
-    for where, drops in wheres:
-        records.add("top_drop", mean_of(drops[:, 1], groups), slice=where)
-        records.add("random_drop", mean_of(drops[:, 2], groups), slice=where)
-        records.add("faithfulness", mean_difference(drops[:, 1] - drops[:, 2], groups), slice=where)
+    records.add("explained", count, len(explained.corpus))
+    records.add("truncated", truncated, count)
+    records.add("over_budget", over_budget, count)
+    records.add("additivity_error", max(errors, default=None), count)
+    _add_deletions(records, explained)
+
+
+def _add_deletions(records: Records, explained: Explained) -> None:
+    """Add the drops from deleting top words and random ones: on average, then by the share deleted."""
+    by_row = {
+        row: attribution.deletions for row, attribution in explained.rows.items() if attribution.deletions
+    }
+    if not by_row:
+        return
+    deletions = np.array(list(by_row.values()))  # (texts, shares deleted, the fields of a Deletion)
+    groups = explained.corpus.units[list(by_row)]
+
+    def add_drops(drops: np.ndarray, where: dict[str, str] | None) -> None:
+        top = drops[:, 1]
+        random = drops[:, 2]
+        records.add("top_drop", mean_of(top, groups), slice=where)
+        records.add("random_drop", mean_of(random, groups), slice=where)
+        records.add("faithfulness", mean_difference(top - random, groups), slice=where)
+
+    add_drops(deletions.mean(axis=1), None)
+    for i, share in enumerate(deletions[0, :, 0]):
+        add_drops(deletions[:, i], {"deleted": f"{share:.0%}"})
 
 
 def per_text(words: pd.DataFrame, kind: str, categories: Mapping[str, Sequence[str]]) -> pd.Series:
     """The summed values of each `word` or `category` in each text that has it."""
     if kind == "category":
-        words = words.assign(category=[categories.get(word, ()) for word in words["word"]]).explode(
-            "category"
-        )
+        word_categories = [categories.get(word, ()) for word in words["word"]]
+        words = words.assign(category=word_categories).explode("category")
     return words.groupby([kind, "row"])["value"].sum()
 
 
 def totals(values: pd.Series) -> pd.DataFrame:
-    """From `per_text`: the `texts`, `total` and `mean` of each, the largest total first."""
+    """The `texts`, `total` and `mean` of each word or category of `per_text`, the largest total first."""
     table = values.groupby(level=0).agg(texts="size", total="sum", mean="mean")
     return table.sort_values("total", ascending=False, kind="stable")
 
 
 def differences(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    """Second minus first, for the words that both judges read."""
+    """The second judge's values minus the first's, for the words that both read."""
     both = first.merge(second, on=["row", "place", "word"], suffixes=("_first", ""))
     return both.assign(value=both["value"] - both["value_first"])
 
 
 def add_means(records: Records, metric: str, values: pd.Series, corpus: Corpus) -> None:
-    """The mean per text of each word or category of `per_text`, tested against zero as one family."""
-    kind, sizes, groups = values.index.names[0], values.groupby(level=0).size(), corpus.units
+    """Add the mean per text of each word or category of `per_text`, tested against zero as one family."""
+    kind = values.index.names[0]
+    text_counts = values.groupby(level=0).size()
+    groups = corpus.units
     family = []
-    for name in sizes[sizes >= FEWEST_TEXTS].nlargest(MOST_TESTED).index:
-        own = values[name]
-        found = mean_difference(own.to_numpy(), groups[own.index])
-        family.append(records.add(metric, found, slice={kind: name}))
+    for name in text_counts[text_counts >= FEWEST_TEXTS].nlargest(MOST_TESTED).index:
+        by_row = values[name]
+        mean = mean_difference(by_row.to_numpy(), groups[by_row.index])
+        family.append(records.add(metric, mean, slice={kind: name}))
     adjust(family)

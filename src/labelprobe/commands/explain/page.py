@@ -1,229 +1,153 @@
 """The report of `explain`."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labelprobe.commands.explain.metrics import (
-    FEWEST_TEXTS,
-    Explained,
-    add_faithfulness,
-    add_means,
-    differences,
-    per_text,
-    totals,
-)
+from labelprobe.commands.explain.metrics import Explained, add_faithfulness
+from labelprobe.commands.explain.totals import WordTotals
+from labelprobe.corpus.types import Corpus
 from labelprobe.errors import listing
+from labelprobe.metrics.attributions import Attribution
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
-from labelprobe.reporting.figures import BLUE, ORANGE
-from labelprobe.reporting.highlights import full_scale, highlighted
-from labelprobe.reporting.page import (
-    Block,
-    Cell,
-    Page,
-    Prose,
-    Section,
-    Table,
-    Widget,
-    cell,
-    count,
-    number,
-    p_value,
-)
-from labelprobe.reporting.plots import bars
+from labelprobe.reporting.highlights import Highlight, full_scale, highlighted
+from labelprobe.reporting.page import Block, Cell, Page, Prose, Section, Table, Widget, cell, count, p_value
 from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
 from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table
-from labelprobe.stats.paired import mean_difference
 
-LISTED = 12
 MAX_HIGHLIGHTS = 5000
-Categories = Mapping[str, Sequence[str]]
 
 
-def explanation_page(results: Results, records: Records, explained: Sequence[Explained]) -> Page:
-    (corpus,), lexicon = results.corpora.values(), results.run.info["lexicon"]
+def present(results: Results, records: Records) -> Page:
+    """Add the records of the attributions' faithfulness and totals, and lay out the report."""
+    explanations = Explained.all_of(results)
+    (corpus,) = results.corpora.values()
+    lexicon = results.run.info["lexicon"]
     records = records.under(corpus=corpus.name, rows=results.rows_of(corpus.name))
     categories = {line["word"]: line["categories"] for line in results.run.lines("words")}
     if lexicon:
         records.add("lexicon_coverage", lexicon["coverage"], lexicon["words"])
-    for each in explained:
-        add_faithfulness(records.under(judge=each.judge), each)
-    tally = _Tally(records, categories, [])
-    done = [each for each in explained if each.rows]
-    about_lexicon = (
-        [coverage_note(lexicon), lexicon_table(lexicon)]
-        if lexicon
-        else [Prose("No open lexicon fits these texts. For totals by category, add lexicons=FILE.dic")]
-    )
+    for explained in explanations:
+        add_faithfulness(records.under(judge=explained.judge), explained)
+    with_rows = [explained for explained in explanations if explained.rows]
     sections = [
-        Section("Faithfulness", _faithfulness(results, records, explained)),
-        Section("Texts", _texts(done)),
-        *(
-            Section(f"{each.judge} against {done[0].judge}", tally.compare(done[0], each))
-            for each in done[1:]
-        ),
-        *(Section(f"What {each.judge} weighs", tally.describe(each)) for each in done),
-        Section("Lexicon", about_lexicon),
-        about_section(results),
+        Section("Faithfulness", list(_faithfulness_blocks(results, records, explanations))),
+        Section("Texts", _text_blocks(with_rows)),
     ]
-    sheets = {"totals": pd.concat(tally.sheets)} if tally.sheets else {}
+    totals = WordTotals(records, categories)
+    for explained in with_rows[1:]:
+        first = with_rows[0]
+        sections.append(Section(f"{explained.judge} against {first.judge}", totals.compare(first, explained)))
+    for explained in with_rows:
+        sections.append(Section(f"What {explained.judge} weighs", totals.describe(explained)))
+    sections += [Section("Lexicon", _lexicon_blocks(lexicon)), about_section(results)]
+    sheets = {"totals": pd.concat(totals.sheets)} if totals.sheets else {}
     return Page(f"Words behind {listing(results.judges, 3)} on {corpus.name}", sections, sheets)
 
 
-def _faithfulness(results: Results, records: Records, explained: Sequence[Explained]) -> list[Block]:
-    corpus, blocks, rows = explained[0].corpus, list[Block](), []
-    blocks.append(Prose(f"The texts are {which_rows(results, corpus)}."))
-    for each in explained:
-        own = records.under(judge=each.judge)
-        for record in own.select("faithfulness"):
-            here = own.under(slice=record["slice"])
-            drops = [cell(here.get(metric)) for metric in ("top_drop", "random_drop")]
-            share = (record["slice"] or {"deleted": "mean"})["deleted"]
-            rows.append([each.judge, share, *drops, cell(record, signed=True), p_value(record["p"])])
-        if (whole := own.get("faithfulness")) and not (whole["low"] is not None and whole["low"] > 0):
+def _lexicon_blocks(lexicon: Mapping[str, Any] | None) -> list[Block]:
+    if lexicon:
+        return [coverage_note(lexicon), lexicon_table(lexicon)]
+    return [Prose("No open lexicon fits these texts. For totals by category, add lexicons=FILE.dic")]
+
+
+def _faithfulness_blocks(
+    results: Results, records: Records, explanations: Sequence[Explained]
+) -> Iterator[Block]:
+    corpus = explanations[0].corpus
+    yield Prose(f"The texts are {which_rows(results, corpus)}.")
+    for explained in explanations:
+        judge = explained.judge
+        overall = records.get("faithfulness", judge=judge)
+        if overall and (overall["low"] is None or overall["low"] <= 0):
             doubt = (
                 "deleting the top words can't be told from deleting random ones. Don't rely on its values."
             )
-            blocks.append(Prose(f"For {each.judge}, {doubt}", "warning"))
-        if missing := len(corpus) - len(each.rows):
+            yield Prose(f"For {judge}, {doubt}", "warning")
+        missing = len(corpus) - len(explained.rows)
+        if missing:
             why = "it was trained on them, or they don't fit it"
-            blocks.append(Prose(f"{missing:,} rows are not explained for {each.judge}: {why}.", "warning"))
+            yield Prose(f"{missing:,} rows are not explained for {judge}: {why}.", "warning")
+    judges = [explained.judge for explained in explanations]
+    yield _deletion_table(records, judges)
+    yield _count_table(records, judges)
+
+
+def _deletion_table(records: Records, judges: Sequence[str]) -> Table:
+    rows = []
+    for judge in judges:
+        for record in records.select("faithfulness", judge=judge):
+            share_records = records.under(judge=judge, slice=record["slice"])
+            drops = [cell(share_records.get(metric)) for metric in ("top_drop", "random_drop")]
+            share = record["slice"]["deleted"] if record["slice"] else "mean"
+            rows.append([judge, share, *drops, cell(record, signed=True), p_value(record["p"])])
     header = ["judge", "words deleted", "top words", "random words", "difference", "p"]
     note = f"How far the probability of the judge's verdict falls, in texts of two words or more. {INTERVALS}"
-    counts = [
-        [
-            each.judge,
-            *(count(records.value(m, judge=each.judge)) for m in ("explained", "truncated", "over_budget")),
-            Cell(f"{records.value('additivity_error', judge=each.judge) or 0:.0e}"),
-        ]
-        for each in explained
-    ]
-    return [
-        *blocks,
-        Table("Deleting words", header, rows, note, headline=True),
-        Table(
-            "Texts explained",
-            ["judge", "texts", "cut short", "over the budget", "largest error"],
-            counts,
-            "Over the budget, some neighbouring words share a value. The error is base + values − score.",
-        ),
-    ]
+    return Table("Deleting words", header, rows, note, headline=True)
 
 
-def _texts(explained: Sequence[Explained]) -> list[Block]:
-    """With one judge the highest scores come first; with several, the widest gaps between them."""
-    if not explained:
+def _count_table(records: Records, judges: Sequence[str]) -> Table:
+    rows = []
+    for judge in judges:
+        judge_records = records.under(judge=judge)
+        counts = [count(judge_records.value(metric)) for metric in ("explained", "truncated", "over_budget")]
+        largest_error = judge_records.value("additivity_error") or 0
+        rows.append([judge, *counts, Cell(f"{largest_error:.0e}")])
+    header = ["judge", "texts", "cut short", "over the budget", "largest error"]
+    note = "Over the budget, some neighbouring words share a value. The error is base + values − score."
+    return Table("Texts explained", header, rows, note)
+
+
+def _text_blocks(explanations: Sequence[Explained]) -> list[Block]:
+    """The texts with their words shaded.
+
+    With one judge the highest scores come first; with several, the widest gaps between them.
+    """
+    if not explanations:
         return []
-    corpus, items = explained[0].corpus, []
-    owners = {
-        row: [each for each in explained if row in each.rows] for each in explained for row in each.rows
-    }
+    corpus = explanations[0].corpus
+    several_judges = len(explanations) > 1
+    by_row: dict[int, dict[str, Attribution]] = {}
+    for explained in explanations:
+        for row, attribution in explained.rows.items():
+            by_row.setdefault(row, {})[explained.judge] = attribution
 
     def interest(row: int) -> float:
-        target = owners[row][0].rows[row].target
-        scores = [each.rows[row].of_class(target).score for each in owners[row]]
-        return float(np.ptp(scores)) if len(explained) > 1 else scores[0]
+        attributions = list(by_row[row].values())
+        target = attributions[0].target
+        scores = [attribution.of_class(target).score for attribution in attributions]
+        return float(np.ptp(scores)) if several_judges else scores[0]
 
-    most = MAX_HIGHLIGHTS // len(explained)
-    for row in sorted(owners, key=interest, reverse=True)[:most]:
-        found = [(each.judge, each.rows[row]) for each in owners[row]]
-        scale = full_scale(own.values for _, own in found)
-        labels = [f"{name}: {own.values[row]}" for name, own in corpus.labels.items() if own.covered[row]]
-        views = [
-            (
-                highlighted(own, scale),
-                f"{judge}: {own.target} {own.score:.2f}, from {own.base:.2f} for no text",
-            )
-            for judge, own in found
-        ]
-        items.append(("; ".join([corpus.rows["id"][row], *labels]), views))
-    order = "the widest gaps between the judges first" if len(explained) > 1 else "the highest scores first"
-    rest = [Prose("attributions.jsonl has the other texts.")] if len(owners) > most else []
-    return [Widget("explained.html", {"title": f"{len(items):,} texts, {order}", "texts": items}), *rest]
+    max_rows = MAX_HIGHLIGHTS // len(explanations)
+    shown_rows = sorted(by_row, key=interest, reverse=True)[:max_rows]
+    texts = [(_row_caption(corpus, row), _highlights(by_row[row])) for row in shown_rows]
+    order = "the widest gaps between the judges first" if several_judges else "the highest scores first"
+    blocks: list[Block] = [
+        Widget("explained.html", {"title": f"{len(texts):,} texts, {order}", "texts": texts})
+    ]
+    if len(by_row) > max_rows:
+        blocks.append(Prose("attributions.jsonl has the other texts."))
+    return blocks
 
 
-@dataclass(frozen=True)
-class _Tally:
-    """Adds the records of totals by word and by category, lays them out, and collects their sheet."""
-
-    records: Records
-    categories: Categories
-    sheets: list[pd.DataFrame]
-
-    def describe(self, explained: Explained) -> list[Block]:
-        return [
-            block
-            for target in explained.targets
-            for block in self._blocks(explained, explained.words(target), target, None)
-        ]
-
-    def compare(self, first: Explained, second: Explained) -> list[Block]:
-        shared, blocks = sorted(first.rows.keys() & second.rows.keys()), list[Block]()
-        for target in sorted({*first.targets, *second.targets}) if shared else ():
-            gaps = [
-                second.rows[i].of_class(target).score - first.rows[i].of_class(target).score for i in shared
-            ]
-            found = mean_difference(np.array(gaps), first.corpus.units[shared])
-            gap = cell(
-                self.records.add(
-                    "score_difference", found, judge=second.judge, against=first.judge, class_=target
-                ),
-                signed=True,
-            )
-            lead = (
-                f"On {len(shared):,} texts, the probability of {target} under {second.judge} differs from "
-                f"{first.judge}'s by {gap.text}{f' ({gap.detail})' * bool(gap.detail)} on average."
-            )
-            words = differences(first.words(target), second.words(target))
-            blocks += [Prose(lead, "finding"), *self._blocks(second, words, target, first.judge)]
-        return blocks
-
-    def _blocks(
-        self, explained: Explained, words: pd.DataFrame, target: str, against: str | None
-    ) -> list[Block]:
-        own = self.records.under(judge=explained.judge, against=against, class_=target)
-        metric, blocks = "shap_difference" if against else "shap_mean", list[Block]()
-        what = f"{explained.judge} minus {against}" if against else explained.judge
-        for kind in ("category", "word"):
-            values = per_text(words, kind, self.categories)
-            if values.empty:
-                continue
-            add_means(own, metric, values, explained.corpus)
-            table = totals(values)
-            keys = {"judge": explained.judge, "against": against, "class": target, "kind": kind}
-            self.sheets.append(table.rename_axis("name").reset_index().assign(**keys))
-            ends = pd.concat([table[table["total"] > 0].head(LISTED), table[table["total"] < 0].tail(LISTED)])
-            found = {name: own.get(metric, slice={kind: name}) for name in ends.index}
-            rows = [
-                [
-                    name,
-                    count(int(texts)),
-                    Cell(number(total, signed=True), total),
-                    cell(found[name] or {"value": mean, "low": None, "high": None}, signed=True),
-                    p_value((found[name] or {}).get("p_adjusted")),
-                ]
-                for name, texts, total, mean in ends.itertuples()
-            ]
-            note = (
-                f"The largest totals toward and away from {target}. The mean is per text that has "
-                f"the {kind}, "
-                f"and is tested from {FEWEST_TEXTS} texts on."
-                + " A word counts for each of its categories."
-                * (kind == "category")
-            )
-            header = [kind, "texts", "total", "mean", "Holm p"]
-            blocks.append(Table(f"By {kind}: {what}", header, rows, note, sensitive=kind == "word"))
-            if kind == "category" and (drawn := [(name, each) for name, each in found.items() if each]):
-                key = {f"toward {target}": ORANGE, "away from it": BLUE}
-                drawn.sort(key=lambda item: -item[1]["value"])
-                items = [(name, each, list(key)[each["value"] < 0]) for name, each in drawn]
-                caption = f"{what}, by lexicon category."
-                blocks.append(bars(f"categories-{what}-{target}", caption, "mean SHAP value", items, key))
-        return blocks
+def _row_caption(corpus: Corpus, row: int) -> str:
+    """The row's id, and its label in each label set that covers it."""
+    parts = [corpus.rows["id"][row]]
+    for name, labels in corpus.labels.items():
+        if labels.covered[row]:
+            parts.append(f"{name}: {labels.values[row]}")
+    return "; ".join(parts)
 
 
-def present(results: Results, records: Records) -> Page:
-    return explanation_page(results, records, Explained.all_of(results))
+def _highlights(by_judge: Mapping[str, Attribution]) -> list[tuple[Highlight, str]]:
+    """One text as each judge weighs it, all on the same scale, each with a caption."""
+    scale = full_scale(attribution.values for attribution in by_judge.values())
+    highlights = []
+    for judge, attribution in by_judge.items():
+        scores = f"{attribution.score:.2f}, from {attribution.base:.2f} for no text"
+        caption = f"{judge}: {attribution.target} {scores}"
+        highlights.append((highlighted(attribution, scale), caption))
+    return highlights

@@ -24,13 +24,15 @@ from labelprobe.terminal import say, show
 
 
 def run(settings: Config) -> Run:
+    """Ask each judge about the texts, store each word's share of its probability, and report them."""
     corpus = open_corpus(settings.corpus)
     judges = settings.build(corpus)
     target = fold(settings.target) if settings.target else None
-    _check(judges, target)
+    _check_judges(judges, target)
     selection = choose(corpus, settings.rows or default_rows(judges.values(), corpus), settings.limit)
-    chosen, lexicon = selection.corpus, settings.lexicon_if_any(corpus)
-    about = lexicon.describe(lexicon.features(chosen.rows["text"])) if lexicon else None
+    chosen = selection.corpus
+    lexicon = settings.lexicon_if_any(corpus)
+    lexicon_info = lexicon.describe(lexicon.features(chosen.rows["text"])) if lexicon else None
     assignments = assign(judges, [chosen])
     if settings.dry_run:
         print_plans(assignments)
@@ -38,22 +40,22 @@ def run(settings: Config) -> Run:
         return Run(settings.folder("explain"))
     data = hashes([corpus], settings.columns) | fingerprints(assignments)
     with open_run(RunRequest("explain", settings, data, settings.inputs)) as writer:
-        writer.update(lexicon=about)
+        writer.update(lexicon=lexicon_info)
         store_rows(writer, [selection])
         ask(writer, assignments)
         if not writer.holds("attributions.jsonl"):
             lines = []
             for name, judge in judges.items():
-                lines += _explain(
-                    writer, chosen, name, WordExplainer(judge, settings.max_evals, target, check=True)
-                )
+                explainer = WordExplainer(judge, settings.max_evals, target, check=True)
+                lines += _explain(writer, chosen, name, explainer)
             writer.write_lines("attributions", lines)
         _store_categories(writer, lexicon)
         writer.remove_checkpoints()
         return finish(writer, present)
 
 
-def _check(judges: Mapping[str, Judge], target: str | None) -> None:
+def _check_judges(judges: Mapping[str, Judge], target: str | None) -> None:
+    """Refuse judges that give no probabilities, lack the target class, or differ in their classes."""
     for name, judge in judges.items():
         if reason := judge.why_no_scores():
             raise UserError(f"{name} {reason}")
@@ -65,7 +67,10 @@ def _check(judges: Mapping[str, Judge], target: str | None) -> None:
 
 
 def _explain(writer: RunWriter, corpus: Corpus, name: str, explainer: WordExplainer) -> list[dict[str, Any]]:
-    """The rows that have a verdict's probabilities. Those that the judge was trained on have none."""
+    """One judge's lines of attributions.jsonl, for the rows that have a verdict's probabilities.
+
+    Rows that the judge was trained on have none.
+    """
     judge = explainer.judge
     items = dict(zip(corpus.ids, judge.items(corpus), strict=True))
     verdicts = {
@@ -74,19 +79,26 @@ def _explain(writer: RunWriter, corpus: Corpus, name: str, explainer: WordExplai
         if line["judge"] == name and line["status"] in ("ok", "undecided")
     }
     say(f"Explaining {len(verdicts):,} texts for {name}")
-    known = {items[row]: verdict for row, verdict in verdicts.items()}
-    found = explainer.explain(known, lambda key, work: writer.checkpoint([name, key], work))
+    known = {items[row_id]: verdict for row_id, verdict in verdicts.items()}
+    attributions = explainer.explain(known, lambda key, work: writer.checkpoint([name, key], work))
     judge.release()
-    return [{"corpus": corpus.name, "id": row, "judge": name, **found[items[row]].line()} for row in verdicts]
+    return [
+        {"corpus": corpus.name, "id": row_id, "judge": name, **attributions[items[row_id]].line()}
+        for row_id in verdicts
+    ]
 
 
 def _store_categories(writer: RunWriter, lexicon: Lexicon | None) -> None:
-    """Each word is looked up alone, so a lexicon's phrases match nothing here."""
+    """Write words.jsonl, which has the lexicon's categories of each explained word.
+
+    Each word is looked up alone, so a lexicon's phrases match nothing here.
+    """
     written = {word for line in writer.lines("attributions") for word in line["words"]}
-    words = sorted(set(map(word_key, written))) if lexicon else []
-    lines = (
-        {"word": word, "categories": list(dict.fromkeys(name for each in found for name in each.categories))}
-        for word, found in zip(words, lexicon.matches_in(words) if lexicon else (), strict=True)
-        if found
-    )
+    lines = []
+    if lexicon:
+        words = sorted(set(map(word_key, written)))
+        for word, matches in zip(words, lexicon.matches_in(words), strict=True):
+            if matches:
+                categories = dict.fromkeys(name for match in matches for name in match.categories)
+                lines.append({"word": word, "categories": list(categories)})
     writer.write_lines("words", lines)
