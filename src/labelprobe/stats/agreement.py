@@ -10,20 +10,28 @@ from labelprobe.stats.scores import Predictions
 
 
 def rater_pair(first: Codes, second: Codes, classes: int, groups: Codes) -> Predictions:
-    """Two raters, of whom neither is the truth: their scores are defined if either uses several classes."""
+    """Two raters' classes as a measure in which neither is the truth.
+
+    Its scores are defined if the two use several classes between them.
+    """
     pair = Predictions.of(first, second, classes, groups)
     return replace(pair, several_true=len(np.union1d(first[pair.used], second[pair.used])) > 1)
 
 
 def cohens_kappa(first: Codes, second: Codes, classes: int, groups: Codes) -> Estimate:
+    """Cohen's kappa with its interval, over the rows that both have rated."""
     return rater_pair(first, second, classes, groups).only("kappa").estimates()["kappa"]
 
 
 def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
-    """Nominal alpha of (raters, rows) with -1 for no rating, over the rows that two or more have rated."""
-    votes = np.stack([(ratings == each).sum(axis=0) for each in range(classes)], axis=1)
+    """Krippendorff's nominal alpha with its interval, over the rows that two or more have rated.
+
+    `ratings` is (raters, rows), with -1 for no rating.
+    """
+    votes = np.stack([(ratings == code).sum(axis=0) for code in range(classes)], axis=1)
     pairable = votes.sum(axis=1) > 1
-    votes, groups = votes[pairable], groups[pairable]
+    votes = votes[pairable]
+    groups = groups[pairable]
     if not len(votes):
         return Estimate(None, n=0)
 
@@ -32,7 +40,8 @@ def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
         return np.column_stack([(raters**2 - (votes**2).sum(axis=1)) / (raters - 1), votes])
 
     def alpha(sums: Floats) -> Floats:
-        by_class, total = sums[1:], sums[1:].sum(axis=0)
+        by_class = sums[1:]
+        total = by_class.sum(axis=0)
         return 1 - ratio((total - 1) * sums[0], total**2 - (by_class**2).sum(axis=0))
 
     # Unseen groups, on which the raters all choose one class or split evenly between two.
@@ -49,6 +58,10 @@ def log_odds_z(inside: Floats, outside: Floats) -> Floats:
     This is the informative Dirichlet prior of Monroe, Colaresi and Quinn (2008), at a tenth of the counts.
     """
     prior = 0.1 * (inside + outside)
-    inside, outside = inside + prior, outside + prior
-    odds = [np.log(counts / np.maximum(counts.sum() - counts, 0.5)) for counts in (inside, outside)]
-    return np.asarray((odds[0] - odds[1]) / np.sqrt(1 / inside + 1 / outside))
+    inside = inside + prior
+    outside = outside + prior
+    return np.asarray((_log_odds(inside) - _log_odds(outside)) / np.sqrt(1 / inside + 1 / outside))
+
+
+def _log_odds(counts: Floats) -> Floats:
+    return np.asarray(np.log(counts / np.maximum(counts.sum() - counts, 0.5)))

@@ -18,12 +18,15 @@ from scipy import sparse
 
 RESAMPLES = 1000
 MOST_KINDS = 2048
-"""More kinds of groups than this are dealt at random into so many larger groups, which bounds the cost."""
+"""The most kinds of groups that are resampled. Groups with equal sums are of one kind.
+
+With more kinds, the groups are dealt at random into this many larger ones, which bounds the cost.
+"""
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
 Statistic = Callable[[Floats], Floats]
-"""From sums, (features, draws), to one value per draw. Undefined is NaN."""
+"""A function from sums, (features, draws), to one value per draw. An undefined value is NaN."""
 Limits = tuple[float, float]
 
 
@@ -33,6 +36,7 @@ def ratio(top: Any, bottom: Any) -> Floats:
 
 
 def count_groups(groups: Codes) -> int:
+    """The number of distinct groups, given each row's group."""
     return int(np.count_nonzero(np.bincount(groups)))
 
 
@@ -48,7 +52,11 @@ def typical_size(groups: Codes, weights: Floats | None = None, one_more: float =
 
 @dataclass(frozen=True)
 class Features:
-    """What each row adds to the sums: `values` in its `columns`, both (rows, entries), and its group."""
+    """What each row adds to the sums that a statistic is computed from.
+
+    There are `width` sums. A row adds its `values` to the sums that its `columns` name; both are (rows,
+    entries). Rows that have the same number in `groups` are resampled together.
+    """
 
     columns: Codes
     values: Floats
@@ -59,22 +67,25 @@ class Features:
 
     @classmethod
     def dense(cls, table: Floats, groups: Codes, strata: Codes | None = None) -> "Features":
+        """The features of a (rows, width) table, in which every row adds to every sum."""
         width = table.shape[1]
         return cls(np.broadcast_to(np.arange(width), table.shape), table, width, groups, strata)
 
     @classmethod
     def one_hot(cls, cells: Codes, width: int, groups: Codes) -> "Features":
+        """The features that count rows: each row adds 1 to the sum of its cell."""
         return cls(cells[:, None], np.ones((len(cells), 1)), width, groups)
 
     def by_stratum(self) -> "Features":
-        """With columns of its own for each stratum, and after those one that counts the stratum's rows."""
+        """These features with separate columns for each stratum, followed by one that counts its rows."""
         if self.strata is None:
             return self
         _, strata = np.unique(self.strata, return_inverse=True)
         starts = strata[:, None] * (self.width + 1)
         columns = np.hstack([self.columns + starts, self.width + starts])
         values = np.hstack([self.values, np.ones((len(strata), 1))])
-        return Features(columns, values, (int(strata.max(initial=0)) + 1) * (self.width + 1), self.groups)
+        stratum_count = int(strata.max(initial=0)) + 1
+        return Features(columns, values, stratum_count * (self.width + 1), self.groups)
 
     def over_strata(self, sums: Floats) -> Floats:
         """Add up the resampled sums of `by_stratum`, with each stratum scaled back to its size."""
@@ -85,7 +96,7 @@ class Features:
         return np.asarray(np.nansum(by_stratum[:, :-1] * ratio(counts[:, :, :1], counts), axis=0))
 
     def by_row(self) -> Floats:
-        """(width, rows), for a few rows."""
+        """The features as a dense (width, rows) table. Meant for a few rows only."""
         table = np.zeros((self.width, len(self.columns)))
         np.add.at(table, (self.columns, np.arange(len(self.columns))[:, None]), self.values)
         return table
@@ -110,41 +121,46 @@ class Draws:
 
     @classmethod
     def exactly(cls, value: float) -> "Draws":
-        """An identity, or with NaN an undefined statistic."""
+        """A statistic that no resample changes: an identity or, with NaN, an undefined one."""
         return cls(value, np.full(RESAMPLES, value), np.full(RESAMPLES, value), (value, value))
 
     @classmethod
     def of(
         cls, statistic: Statistic, sums: Floats, unseen: Floats, limits: Limits = (-np.inf, np.inf)
     ) -> "Draws":
-        """`sums` is from `resample`. Each column of `unseen` is a group that more data might bring."""
-        tried = statistic(np.hstack([sums[:, :1], sums[:, :1] + unseen]))
-        if not np.isfinite(tried[0]):
+        """Compute a statistic on the data and on each resample.
+
+        `sums` is from `resample`. Each column of `unseen` is a group that more data might bring.
+        """
+        observed, resampled = sums[:, :1], sums[:, 1:]
+        outcomes = statistic(np.hstack([observed, observed + unseen]))
+        value, with_unseen = outcomes[0], outcomes[1:]
+        if not np.isfinite(value):
             return cls.exactly(np.nan)
-        effects = np.where(np.isfinite(tried[1:]), tried[1:], tried[0])
-        lowered, raised = (
-            statistic(sums[:, 1:] + unseen[:, [choice]] * _unseen_weights())
-            for choice in (effects.argmin(), effects.argmax())
-        )
-        return cls(float(tried[0]), lowered, raised, limits)
+        effects = np.where(np.isfinite(with_unseen), with_unseen, value)
+        lowered = statistic(resampled + unseen[:, [effects.argmin()]] * _unseen_weights())
+        raised = statistic(resampled + unseen[:, [effects.argmax()]] * _unseen_weights())
+        return cls(float(value), lowered, raised, limits)
 
     @classmethod
-    def mean(cls, every: Sequence["Draws"]) -> "Draws":
-        if len(every) == 1:
-            return every[0]
-        perfect = [each.perfect_groups for each in every if each.perfect_groups]
-        alike = len(perfect) == len(every) and len({round(each.value) for each in every}) == 1
+    def mean(cls, figures: Sequence["Draws"]) -> "Draws":
+        """The mean of several paired statistics, resample by resample."""
+        if len(figures) == 1:
+            return figures[0]
+        perfect_groups = [draws.perfect_groups for draws in figures if draws.perfect_groups]
+        all_perfect = len(perfect_groups) == len(figures)
+        perfect_alike = all_perfect and len({round(draws.value) for draws in figures}) == 1
         return cls(
-            float(np.mean([each.value for each in every])),
-            np.mean([each.lowered for each in every], axis=0),
-            np.mean([each.raised for each in every], axis=0),
-            (min(each.limits[0] for each in every), max(each.limits[1] for each in every)),
-            min(perfect) if alike else None,
-            float(np.mean([each.excess for each in every])),
+            value=float(np.mean([draws.value for draws in figures])),
+            lowered=np.mean([draws.lowered for draws in figures], axis=0),
+            raised=np.mean([draws.raised for draws in figures], axis=0),
+            limits=(min(draws.limits[0] for draws in figures), max(draws.limits[1] for draws in figures)),
+            perfect_groups=min(perfect_groups) if perfect_alike else None,
+            excess=float(np.mean([draws.excess for draws in figures])),
         )
 
     def map(self, rising: Callable[[Any], Any]) -> "Draws":
-        """A function of the statistic that rises with it."""
+        """Apply an increasing function to the value and to its resamples."""
         return Draws(float(rising(self.value)), rising(self.lowered), rising(self.raised))
 
     def centred(self) -> "Draws":
@@ -172,26 +188,23 @@ def resample(*blocks: Features) -> list[Floats]:
     are interchangeable, so one weight is drawn for each kind: for counts, that makes the cost independent
     of the number of rows, and the result independent of their order.
     """
-    spread = [block.by_stratum() for block in blocks]
-    starts = np.cumsum([0, *(block.width for block in spread)])
-    kinds, sizes = _kinds(_group_sums(spread, starts))
-    weights = _single_weights()[: len(sizes)]
-    if (several := sizes > 1).any():
-        rng, weights = np.random.default_rng(sizes[:16].tolist()), weights.copy()
-        weights[:, 0] = sizes
-        weights[several, 1:] = rng.standard_gamma(sizes[several, None], (int(several.sum()), RESAMPLES))
-    sums = np.split(kinds.T @ weights, starts[1:-1])
-    return [block.over_strata(own) for block, own in zip(blocks, sums, strict=True)]
+    stratified = [block.by_stratum() for block in blocks]
+    starts = np.cumsum([0, *(block.width for block in stratified)])
+    kinds, sizes = _kinds(_group_sums(stratified, starts))
+    sums_by_block = np.split(kinds.T @ _kind_weights(sizes), starts[1:-1])
+    return [block.over_strata(sums) for block, sums in zip(blocks, sums_by_block, strict=True)]
 
 
 def _group_sums(blocks: Sequence[Features], starts: Codes) -> Any:
-    """Sparse, with a row for each group that occurs."""
+    """The sums of all blocks side by side, as a sparse matrix with a row for each group that occurs."""
     groups = np.concatenate([np.repeat(block.groups, block.columns.shape[1]) for block in blocks])
-    columns = np.concatenate([block.columns.ravel() + at for block, at in zip(blocks, starts, strict=False)])
+    columns = np.concatenate(
+        [block.columns.ravel() + start for block, start in zip(blocks, starts, strict=False)]
+    )
     values = np.concatenate([block.values.ravel() for block in blocks])
     occurs = np.bincount(groups) > 0
-    numbers = (np.cumsum(occurs) - 1)[groups]
-    return sparse.csr_array((values, (numbers, columns)), shape=(int(occurs.sum()), starts[-1]))
+    rows = (np.cumsum(occurs) - 1)[groups]
+    return sparse.csr_array((values, (rows, columns)), shape=(int(occurs.sum()), starts[-1]))
 
 
 def _kinds(sums: Any) -> tuple[Any, Codes]:
@@ -205,14 +218,31 @@ def _kinds(sums: Any) -> tuple[Any, Codes]:
     return dealt @ sums, np.ones(MOST_KINDS, dtype=np.int64)
 
 
+def _kind_weights(sizes: Codes) -> Floats:
+    """Each kind's weight, (kinds, 1 + resamples): its number of groups, then its weight in each resample."""
+    weights = _single_weights()[: len(sizes)]
+    has_several = sizes > 1
+    if not has_several.any():
+        return weights
+    rng = np.random.default_rng(sizes[:16].tolist())
+    weights = weights.copy()
+    weights[:, 0] = sizes
+    shape = (int(has_several.sum()), RESAMPLES)
+    weights[has_several, 1:] = rng.standard_gamma(sizes[has_several, None], shape)
+    return weights
+
+
 @cache
 def _single_weights() -> Floats:
-    """Of kinds that are one group each: 1 in the data, then a weight in each resample."""
+    """The weights of kinds that are one group each: 1 in the data, then a weight in each resample."""
     drawn = np.random.default_rng(1).standard_exponential((MOST_KINDS, RESAMPLES))
     return np.column_stack([np.ones(MOST_KINDS), drawn])
 
 
 @cache
 def _unseen_weights() -> Floats:
-    """Distributed as any group's weight, but evenly spaced, which takes their own noise out."""
+    """The unseen group's weight in each resample.
+
+    They are distributed as any group's weight, but evenly spaced, which takes their own noise out.
+    """
     return np.asarray(-np.log((np.arange(RESAMPLES) + 0.5) / RESAMPLES))

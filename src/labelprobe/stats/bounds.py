@@ -9,10 +9,10 @@ from labelprobe.stats.scores import TABLE, Predictions
 
 
 def score_bounds(scored: Predictions, unlabelled: np.ndarray, name: str) -> Limits:
-    """Of the score on the rows of `scored` and those of the mask together. Undefined is NaN.
+    """The least and the most that a score can be on the rows of `scored` and the mask `unlabelled` together.
 
-    With more than two classes, the least may be out of reach: it charges each class with every row that
-    could be a miss of it. AUC then has no bounds.
+    An undefined bound is NaN. With more than two classes, the least may be out of reach: it charges each
+    class with every row that could be a miss of it. AUC then has no bounds.
     """
     if not scored.n:
         return np.nan, np.nan
@@ -22,25 +22,36 @@ def score_bounds(scored: Predictions, unlabelled: np.ndarray, name: str) -> Limi
     def counts(codes: np.ndarray) -> Floats:
         return np.bincount(codes, minlength=scored.classes)[:, None].astype(float)
 
-    truth, predicted = scored.truth[scored.used], scored.predicted[scored.used]
-    hits, extra = counts(truth[truth == predicted]), counts(scored.predicted[unlabelled])
-    true, flagged = counts(truth), counts(predicted) + extra
+    truth = scored.truth[scored.used]
+    predicted = scored.predicted[scored.used]
+    hits = counts(truth[truth == predicted])
+    extra = counts(scored.predicted[unlabelled])
+    true = counts(truth)
+    flagged = counts(predicted) + extra
     missed = np.where(true + flagged > 0, extra.sum() - extra, 0)
-    worst, best = Margins(hits, true + missed, flagged), Margins(hits + extra, true + extra, flagged)
+    worst = Margins(hits, true + missed, flagged)
+    best = Margins(hits + extra, true + extra, flagged)
     return float(TABLE[name].of_sums(worst)[0]), float(TABLE[name].of_sums(best)[0])
 
 
 def _auc_bounds(scored: Predictions, unlabelled: np.ndarray) -> Limits:
-    """For each number of further positives, the extremes take them from one end of the ranking."""
+    """The least and the most that the AUC can be.
+
+    For each number of further positives, the extremes take them from one end of the ranking.
+    """
     rows = scored.used | unlabelled
     if scored.classes > 2 or scored.probabilities is None or np.isnan(scored.probabilities[rows]).any():
         return np.nan, np.nan
     ranks = rankdata(scored.probabilities[rows, 1])
-    known, free = ranks[(scored.used & (scored.truth == 1))[rows]], np.sort(ranks[unlabelled[rows]])
-    positives = len(known) + np.arange(len(free) + 1)
+    is_positive = scored.used & (scored.truth == 1)
+    positive_ranks = ranks[is_positive[rows]]
+    unlabelled_ranks = np.sort(ranks[unlabelled[rows]])
+    positives = len(positive_ranks) + np.arange(len(unlabelled_ranks) + 1)
 
     def areas(order: Floats) -> Floats:
-        beaten = known.sum() + np.r_[0, np.cumsum(order)] - positives * (positives + 1) / 2
+        beaten = positive_ranks.sum() + np.r_[0, np.cumsum(order)] - positives * (positives + 1) / 2
         return ratio(beaten, positives * (len(ranks) - positives))
 
-    return float(np.fmin.reduce(areas(free))), float(np.fmax.reduce(areas(free[::-1])))
+    least = np.fmin.reduce(areas(unlabelled_ranks))
+    most = np.fmax.reduce(areas(unlabelled_ranks[::-1]))
+    return float(least), float(most)

@@ -34,12 +34,16 @@ class Cases:
 
     @cached_property
     def unseen(self) -> "Cases":
-        """For each true class, a group that the judge gets right and one that it gets wrong, both surely."""
+        """The extreme groups that more data might bring, as one weighted row each.
+
+        For each true class, the judge gets one group right and one wrong, both with full confidence.
+        """
         occurring = np.flatnonzero(np.bincount(np.concatenate([self.truth, self.predicted])))
         choices = occurring if len(occurring) > 1 else np.arange(self.classes)
         sizes = self.sizes
         if len(sizes) == 1:  # More rows might bring a second class.
-            sizes = dict.fromkeys(choices.tolist(), *sizes.values())
+            (size,) = sizes.values()
+            sizes = dict.fromkeys(choices.tolist(), size)
         truth = np.repeat(list(sizes), 2)
         predicted = truth.copy()
         predicted[1::2] = choices[(np.searchsorted(choices, truth[1::2]) + 1) % len(choices)]
@@ -47,6 +51,7 @@ class Cases:
         if self.constant:
             predicted[:] = self.predicted[0]
             probabilities[:] = np.nan if self.probabilities is None else self.probabilities[0]
+        weights = [self._outcome_size(*outcome, sizes) for outcome in zip(truth, predicted, strict=True)]
         return replace(
             self,
             truth=truth,
@@ -54,19 +59,19 @@ class Cases:
             probabilities=probabilities,
             groups=np.arange(len(truth)),
             strata=None,
-            weights=np.array([self._together(*cell, sizes) for cell in zip(truth, predicted, strict=True)]),
+            weights=np.array(weights),
         )
 
-    def _together(self, truth: int, predicted: int, sizes: dict[int, float]) -> float:
+    def _outcome_size(self, truth: int, predicted: int, sizes: dict[int, float]) -> float:
         """How many rows of a group typically share this outcome. With few such rows seen, a whole group."""
         rows = (self.truth == truth) & (self.predicted == predicted)
         return typical_size(self.groups[rows], self.weights[rows], one_more=sizes[truth])
 
     def features(self, columns: list[Any], values: list[Any], width: int) -> Features:
-        """Each row adds its weight times `values[i]` to the sum `columns[i]`."""
+        """The features in which each row adds its weight times `values[i]` to the sum `columns[i]`."""
         return Features(
-            np.column_stack([np.broadcast_to(each, self.truth.shape) for each in columns]),
-            np.column_stack([each * self.weights for each in values]),
+            np.column_stack([np.broadcast_to(column, self.truth.shape) for column in columns]),
+            np.column_stack([value * self.weights for value in values]),
             width,
             self.groups,
             self.strata,
@@ -75,8 +80,11 @@ class Cases:
 
 @dataclass(frozen=True)
 class Counted:
+    """What a family of scores sums over the rows, ready to be resampled."""
+
     features: Features
     unseen: Floats
+    """(features, groups): the sums of the extreme groups that more data might bring."""
     read: Callable[[Floats], Any]
     """Gives the sums the form that the scores' functions take."""
     exact: Any = None
@@ -86,4 +94,5 @@ class Counted:
     def of(
         cls, features: Callable[[Cases], Features], cases: Cases, read: Callable[[Floats], Any] = np.asarray
     ) -> "Counted":
+        """Apply `features` to the cases and to their unseen groups."""
         return cls(features(cases), features(cases.unseen).by_row(), read)

@@ -13,7 +13,7 @@ from labelprobe.stats.measures import Measure, common_rows, joint_draws
 
 
 def _values(seeds: Sequence[Draws]) -> Floats:
-    return np.array([each.value for each in seeds])
+    return np.array([draws.value for draws in seeds])
 
 
 def seed_mean(seeds: Sequence[Draws], n: int) -> Estimate:
@@ -22,56 +22,60 @@ def seed_mean(seeds: Sequence[Draws], n: int) -> Estimate:
 
 
 def seed_test(seeds: Sequence[Draws], n: int) -> Estimate:
-    """The same, with a p against zero."""
+    """The mean of one figure over seeds, as `seed_mean` gives it, with a p against zero."""
     return difference(Draws.mean(seeds), n, [_values(seeds)])
 
 
 def seed_means(seeds: Sequence[Measure]) -> dict[str, Estimate]:
-    draws = joint_draws(seeds)
-    n = int(np.any([each.used for each in seeds], axis=0).sum())
-    return {name: seed_mean([each[name] for each in draws], n) for name in seeds[0].names}
+    """The mean over seeds of each of a measure's figures. Its `n` counts the rows that any seed uses."""
+    draws_by_seed = joint_draws(seeds)
+    n = int(np.any([measure.used for measure in seeds], axis=0).sum())
+    return {name: seed_mean([draws[name] for draws in draws_by_seed], n) for name in seeds[0].names}
 
 
 def seed_differences(
     first: Sequence[Measure], second: Sequence[Measure], same_models: bool = False
 ) -> dict[str, Estimate]:
-    """The mean of the first less the mean of the second, on the rows that they all use.
+    """For each figure, its mean over `first` minus its mean over `second`, on the rows that they all use.
 
     With `same_models`, the two sides score the same seeds in the same order, so their luck cancels.
     """
     rows = common_rows([*first, *second])
     n = int(rows.sum())
-    draws = joint_draws([each.on(rows) for each in (*first, *second)])
-    ours, theirs = draws[: len(first)], draws[len(first) :]
+    draws_by_measure = joint_draws([measure.on(rows) for measure in (*first, *second)])
 
     def gap(name: str) -> Estimate:
-        sides = [[each[name] for each in side] for side in (ours, theirs)]
-        if same_models or list(map(id, sides[0])) == list(map(id, sides[1])):
-            return seed_test([one - other for one, other in zip(*sides, strict=True)], n)
-        return difference(Draws.mean(sides[0]) - Draws.mean(sides[1]), n, [_values(side) for side in sides])
+        figures = [draws[name] for draws in draws_by_measure]
+        ours, theirs = figures[: len(first)], figures[len(first) :]
+        same_draws = list(map(id, ours)) == list(map(id, theirs))
+        if same_models or same_draws:
+            return seed_test([one - other for one, other in zip(ours, theirs, strict=True)], n)
+        return difference(Draws.mean(ours) - Draws.mean(theirs), n, [_values(ours), _values(theirs)])
 
     return {name: gap(name) for name in first[0].names if name in second[0].names}
 
 
 def paired_differences(first: Measure, second: Measure) -> dict[str, Estimate]:
-    """First minus second, on the rows that both use."""
+    """For each figure, the first measure's minus the second's, on the rows that both use."""
     return seed_differences([first], [second])
 
 
 def spread(figures: Sequence[Draws], n: int) -> Estimate:
-    """The highest of some paired figures less the lowest. Undefined ones are passed over.
+    """The range of some paired figures: the highest minus the lowest, leaving out any that are undefined.
 
-    Noise alone makes that positive, so the interval is from those of all the pairs, which hold at once.
+    Noise alone makes a range positive, so its interval comes from the intervals of all the pairs' gaps,
+    widened to hold at once.
     """
-    defined = sorted((each for each in figures if isfinite(each.value)), key=lambda each: -each.value)
+    defined = [draws for draws in figures if isfinite(draws.value)]
+    defined.sort(key=lambda draws: -draws.value)
     gaps = [estimate(higher - lower, n) for higher, lower in combinations(defined, 2)]
     if not gaps:
         return Estimate(None, n=n)
     widest = Estimate(defined[0].value - defined[-1].value, n=n)
-    if all(each.low is None for each in gaps):
+    if all(gap.low is None for gap in gaps):
         return widest
-    wider = critical(len(gaps)) / Z
-    values = np.array([each.value for each in gaps])[:, None]
-    ends = values + wider * (np.array([each.ends for each in gaps]) - values)
+    widening = critical(len(gaps)) / Z
+    values = np.array([gap.value for gap in gaps])[:, None]
+    ends = values + widening * (np.array([gap.ends for gap in gaps]) - values)
     least, most = defined[0].limits
     return replace(widest, low=max(0.0, ends[:, 0].max()), high=min(most - least, np.abs(ends).max()))

@@ -12,6 +12,8 @@ from labelprobe.stats.intervals import Estimate, estimate, share_draws
 
 @dataclass(frozen=True)
 class Confusion:
+    """A confusion matrix that keeps each row's cell and group, so that it can be resampled."""
+
     classes: int
     cells: Codes
     """Each row's cell of the flattened table."""
@@ -19,12 +21,13 @@ class Confusion:
 
     @classmethod
     def of(cls, truth: Codes, predicted: Codes, classes: int, groups: Codes) -> "Confusion":
-        """Rows where either side is negative are left out."""
+        """The matrix of true against predicted classes. Rows where either code is negative are left out."""
         used = (truth >= 0) & (predicted >= 0)
         return cls(classes, (truth * classes + predicted)[used], groups[used])
 
     @cached_property
     def counts(self) -> Codes:
+        """The number of rows in each cell, (true classes, predicted classes)."""
         return np.bincount(self.cells, minlength=self.classes**2).reshape(self.classes, self.classes)
 
     @property
@@ -32,14 +35,17 @@ class Confusion:
         return len(self.cells)
 
     def mask(self, truth: Any = slice(None), predicted: Any = slice(None)) -> np.ndarray:
-        """A set of cells: a row, a column, one cell or all."""
+        """A boolean mask of cells: a row of the matrix, a column, one cell or, by default, all."""
         mask = np.zeros((self.classes, self.classes), dtype=bool)
         mask[truth, predicted] = True
         return mask
 
     def rate(self, part: np.ndarray, whole: np.ndarray | None = None) -> Estimate:
-        """Of the rows in the cells `whole`, whose number is its `n`, the share in the cells `part`."""
-        rows, groups = self._everything if whole is None else self._within(whole)
+        """The share of the rows in the cells `whole` that are in the cells `part`.
+
+        By default `whole` is every cell. The estimate's `n` is the number of rows in it.
+        """
+        rows, groups = self._within_all if whole is None else self._within(whole)
         sums = np.array([self._sums[part.ravel()].sum(axis=0), rows])
         return estimate(share_draws(sums, groups), round(rows[0]))
 
@@ -48,7 +54,7 @@ class Confusion:
         return resample(Features.one_hot(self.cells, self.classes**2, self.groups))[0]
 
     @cached_property
-    def _everything(self) -> tuple[Floats, Codes]:
+    def _within_all(self) -> tuple[Floats, Codes]:
         return self._within(self.mask())
 
     def _within(self, mask: np.ndarray) -> tuple[Floats, Codes]:

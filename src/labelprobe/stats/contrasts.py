@@ -17,27 +17,33 @@ from labelprobe.stats.intervals import Estimate, Z, critical, wilson
 
 @dataclass(frozen=True)
 class Contrast:
+    """Two rates to compare, held as each side's hits and size in each group of rows."""
+
     hits: Floats
     """(2, groups): each side's sum in each group."""
     sizes: Floats
+    """(2, groups): the weight of each side's rows in each group."""
     n: int
+    """The number of rows on the first side."""
 
     @classmethod
     def of(
         cls, values: Floats, first: Any, second: Any, groups: Codes, templates: Codes | None = None
     ) -> "Contrast":
-        """`first` and `second` are masks of rows.
+        """The mean of `values` on the rows of the mask `first`, against that on the rows of `second`.
 
         With `templates`, which lie within the groups, each template that has both sides counts once.
         """
-        sides, weights = [first, second], np.ones((2, len(values)))
+        sides = [first, second]
+        weights = np.ones((2, len(values)))
         if templates is not None:
-            rows = np.array([np.bincount(templates, side)[templates] for side in sides])
-            sides = [side & rows.all(axis=0) for side in sides]
-            weights = 1 / np.maximum(rows, 1)
+            template_sizes = np.array([np.bincount(templates, side)[templates] for side in sides])
+            has_both_sides = template_sizes.all(axis=0)
+            sides = [side & has_both_sides for side in sides]
+            weights = 1 / np.maximum(template_sizes, 1)
         weights = weights * sides
-        hits = np.array([np.bincount(groups, each * values) for each in weights], dtype=float)
-        sizes = np.array([np.bincount(groups, each) for each in weights], dtype=float)
+        hits = np.array([np.bincount(groups, side_weights * values) for side_weights in weights], dtype=float)
+        sizes = np.array([np.bincount(groups, side_weights) for side_weights in weights], dtype=float)
         used = sizes.any(axis=0)
         return cls(hits[:, used], sizes[:, used], int(sides[0].sum()))
 
@@ -46,33 +52,41 @@ class Contrast:
         return ratio(self.hits.sum(axis=1), self.sizes.sum(axis=1))
 
     def gap(self, comparisons: int) -> Estimate:
-        """First minus second, with Bonferroni's interval for that many comparisons and an uncorrected p."""
+        """The first rate minus the second, with Bonferroni's interval for that many comparisons.
+
+        Its p is uncorrected.
+        """
         value = float(self.rates[0] - self.rates[1])
         if np.isnan(value):
             return Estimate(None, n=self.n)
 
-        def centre_and_error(z: float) -> tuple[float, float]:
-            means, spread = self._adjusted(z)
-            return means[0] - means[1], sqrt(spread[0, 0] + spread[1, 1] - 2 * spread[0, 1])
-
         z = critical(comparisons)
-        centre, error = centre_and_error(z)
-        low, high = max(-1.0, centre - z * error), min(1.0, centre + z * error)
-        return Estimate(value, min(low, value), max(high, value), self.n, erfc(abs(centre) / error / sqrt(2)))
+        means, covariance = self._adjusted(z)
+        centre = means[0] - means[1]
+        error = sqrt(covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1])
+        low = max(-1.0, centre - z * error)
+        high = min(1.0, centre + z * error)
+        p = erfc(abs(centre) / error / sqrt(2))
+        return Estimate(value, min(low, value), max(high, value), self.n, p)
 
     def ratio_bounds(self, comparisons: int) -> tuple[float, float]:
-        """Fieller's interval for first over second; without an upper end where the second may be zero."""
+        """Fieller's interval for the first rate over the second.
+
+        It has no upper end where the second rate may be zero.
+        """
         if np.isnan(self.rates).any():
             return 0.0, np.inf
         z = critical(comparisons)
-        means, spread = self._adjusted(z)
-        (c, b), (_, a) = np.outer(means, means) - z**2 * spread
+        means, covariance = self._adjusted(z)
+        (c, b), (_, a) = np.outer(means, means) - z**2 * covariance
         # The ratios r that the data allow are those with a r² - 2 b r + c <= 0.
         root = sqrt(max(0.0, b**2 - a * c))
-        return float(c / (b + root)) if c > 0 else 0.0, float((b + root) / a) if a > 0 else np.inf
+        low = float(c / (b + root)) if c > 0 else 0.0
+        high = float((b + root) / a) if a > 0 else np.inf
+        return low, high
 
     def _adjusted(self, z: float) -> tuple[Floats, Floats]:
-        """The two rates and their covariance."""
+        """The two rates and their covariance, after Bonett and Price's adjustment at the level of `z`."""
         typical = self.sizes.sum(axis=1) / np.count_nonzero(self.sizes, axis=1)
         hits = np.hstack([self.hits, np.diag(typical)])
         sizes = np.hstack([self.sizes, np.column_stack([typical, typical])])

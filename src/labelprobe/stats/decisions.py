@@ -7,7 +7,7 @@ from labelprobe.stats.bootstrap import Codes
 
 
 def decide(probabilities: ArrayLike, threshold: float | None = None) -> Codes:
-    """The class of each row of (rows, classes): the likeliest, and of equals the first.
+    """Choose a class for each row of (rows, classes): the likeliest, or in a tie the first.
 
     With a threshold there are two classes, and the second is chosen where its score reaches the threshold.
     """

@@ -26,6 +26,11 @@ ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Estimate:
+    """A figure with its interval, its number of rows and its p-value.
+
+    `value` is None where the figure is undefined. Each of the others is None where the figure has none.
+    """
+
     value: float | None
     low: float | None = None
     high: float | None = None
@@ -34,58 +39,71 @@ class Estimate:
 
     @property
     def ends(self) -> tuple[float, float]:
-        """Of the interval; for an identity, the value twice."""
+        """The two ends of the interval. For an identity, which has no interval, the value twice."""
         assert self.value is not None
-        return (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
+        if self.low is None or self.high is None:
+            return self.value, self.value
+        return self.low, self.high
 
     def scaled(self, factor: int) -> "Estimate":
-        """A share as a count."""
+        """Turn a share of `factor` rows into a count of rows."""
         if self.value is None:
             return self
-        low, high = (None if end is None else end * factor for end in (self.low, self.high))
+        low = None if self.low is None else self.low * factor
+        high = None if self.high is None else self.high * factor
         return replace(self, value=round(self.value * factor), low=low, high=high)
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of `n` independent trials."""
     centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
     reach = Z * sqrt(max(0.0, share * (1 - share)) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-    return max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+    low = max(0.0, min(share, centre - reach))
+    high = min(1.0, max(share, centre + reach))
+    return low, high
 
 
 def estimate(draws: Draws, n: int, seeds: Sequence[Floats] = ()) -> Estimate:
-    """The value with its interval. An identity, which no other rows could change, has none.
+    """A statistic's value with its interval. An identity, which no other rows could change, has none.
 
     For a mean over training seeds, `seeds` has each independent arm's value per seed.
     """
-    return _interval(draws, _ordered(draws), n, seeds)
+    return _interval(draws, _sorted_resamples(draws), n, seeds)
 
 
 def difference(draws: Draws, n: int, seeds: Sequence[Floats] = ()) -> Estimate:
-    """As `estimate`, with a two-sided p against zero: under 0.05 where the interval leaves zero out."""
-    ordered = _ordered(draws)
-    found = _interval(draws, ordered, n, seeds)
-    if found.value is None or found.low is None:
-        return found
+    """A difference with its interval, as `estimate` gives it, and a two-sided p against zero.
+
+    The p is under 0.05 where the interval leaves zero out.
+    """
+    ordered = _sorted_resamples(draws)
+    gap = _interval(draws, ordered, n, seeds)
+    if gap.value is None or gap.low is None:
+        return gap
     if _seed_error(seeds) == 0:
-        return replace(found, p=_tail_p(ordered if found.value > 0 else -ordered[::-1]))
-    low, high = _ends(draws, ordered)
-    rows_error = (found.value - low if found.value > 0 else high - found.value) / Z
+        return replace(gap, p=_tail_p(ordered if gap.value > 0 else -ordered[::-1]))
+    low, high = _ends_from_rows(draws, ordered)
+    reach_towards_zero = gap.value - low if gap.value > 0 else high - gap.value
+    rows_error = reach_towards_zero / Z
     error = hypot(rows_error, _seed_error(seeds))
-    return replace(found, p=float(2 * stdtr(_freedom(rows_error, seeds), -abs(found.value) / error)))
+    freedom = _degrees_of_freedom(rows_error, seeds)
+    return replace(gap, p=float(2 * stdtr(freedom, -abs(gap.value) / error)))
 
 
-def _ordered(draws: Draws) -> Floats:
+def _sorted_resamples(draws: Draws) -> Floats:
     both = np.concatenate([draws.lowered, draws.raised])
     return np.sort(both[np.isfinite(both)])
 
 
-def _ends(draws: Draws, ordered: Floats) -> tuple[float, float]:
+def _ends_from_rows(draws: Draws, ordered: Floats) -> tuple[float, float]:
     """The interval that the rows alone give."""
-    value, cut = draws.value, max(0, round(len(ordered) * ALPHA / 2) - 1)
+    value = draws.value
+    cut = max(0, round(len(ordered) * ALPHA / 2) - 1)
     low, high = float(ordered[cut]), float(ordered[-1 - cut])
     if draws.perfect_groups and high - low > ROUNDING:
         least, most = wilson(round(value), draws.perfect_groups)
-        low, high = min(low, least), max(high, most)
+        low = min(low, least)
+        high = max(high, most)
     return min(low, value - draws.excess), max(high, value)
 
 
@@ -93,9 +111,10 @@ def _interval(draws: Draws, ordered: Floats, n: int, seeds: Sequence[Floats]) ->
     value = draws.value
     if not isfinite(value):
         return Estimate(None, n=n)
-    low, high = _ends(draws, ordered) if len(ordered) else (value, value)
+    low, high = _ends_from_rows(draws, ordered) if len(ordered) else (value, value)
     if _seed_error(seeds) > 0:
-        low, high = value - _with_seeds(value - low, seeds), value + _with_seeds(high - value, seeds)
+        low = value - _widened_by_seeds(value - low, seeds)
+        high = value + _widened_by_seeds(high - value, seeds)
     if high - low < ROUNDING:
         return Estimate(value, n=n)
     least, most = draws.limits
@@ -108,38 +127,42 @@ def _tail_p(ordered: Floats) -> float:
     Counting can't get under 0.002, which a correction for many tests must. Beyond the last hundredth, the
     tail is taken to go on falling at the rate that it has there, which errs on the high side.
     """
-    hundredth, tenth = ordered[len(ordered) // 100], ordered[len(ordered) // 10]
+    hundredth = ordered[len(ordered) // 100]
+    tenth = ordered[len(ordered) // 10]
     if hundredth <= ROUNDING:
         return min(1.0, 2 * float(np.mean(ordered <= ROUNDING)))
     return float(0.02 * 10 ** -(hundredth / max(tenth - hundredth, ROUNDING)))
 
 
-def _seed_parts(seeds: Sequence[Floats]) -> list[tuple[float, int]]:
+def _seed_variances(seeds: Sequence[Floats]) -> list[tuple[float, int]]:
     """The variance of each arm's mean over its seeds, with its degrees of freedom."""
-    return [(float(each.var(ddof=1)) / len(each), len(each) - 1) for each in seeds if len(each) > 1]
+    return [(float(arm.var(ddof=1)) / len(arm), len(arm) - 1) for arm in seeds if len(arm) > 1]
 
 
 def _seed_error(seeds: Sequence[Floats]) -> float:
-    error = sqrt(sum(variance for variance, _ in _seed_parts(seeds)))
+    """The standard error that comes from the spread between seeds."""
+    error = sqrt(sum(variance for variance, _ in _seed_variances(seeds)))
     return error if error > ROUNDING else 0.0
 
 
-def _freedom(rows_error: float, seeds: Sequence[Floats]) -> float:
+def _degrees_of_freedom(rows_error: float, seeds: Sequence[Floats]) -> float:
     """Satterthwaite's degrees of freedom.
 
     A few seeds often lie closer together than is usual for them, and would then hardly count. So here their
     variance is taken at the upper end of its likely range.
     """
-    parts = _seed_parts(seeds)
+    parts = _seed_variances(seeds)
     pooled = sum(freedom for _, freedom in parts)
     allowance = float(pooled / chdtri(pooled, 0.75))
     total = rows_error**2 + allowance * sum(variance for variance, _ in parts)
     return total**2 / sum((allowance * variance) ** 2 / freedom for variance, freedom in parts)
 
 
-def _with_seeds(reach: float, seeds: Sequence[Floats]) -> float:
+def _widened_by_seeds(reach: float, seeds: Sequence[Floats]) -> float:
     """One side of an interval over rows, widened by the spread between seeds and by Student's t."""
-    return hypot(reach / Z, _seed_error(seeds)) * float(stdtrit(_freedom(reach / Z, seeds), 1 - ALPHA / 2))
+    rows_error = reach / Z
+    critical_t = float(stdtrit(_degrees_of_freedom(rows_error, seeds), 1 - ALPHA / 2))
+    return hypot(rows_error, _seed_error(seeds)) * critical_t
 
 
 def critical(comparisons: int) -> float:
@@ -148,20 +171,32 @@ def critical(comparisons: int) -> float:
 
 
 def share_draws(sums: Floats, groups: Codes) -> Draws:
-    """From the resampled counts of the rows that have some property, and of all rows, in these groups."""
+    """The draws of a share of rows.
+
+    `sums` holds two resampled counts: of the rows that have some property, and of all rows in these groups.
+    """
     size = typical_size(groups)
-    draws = Draws.of(lambda each: ratio(each[0], each[1]), sums, np.array([[0, size], [size, size]]), (0, 1))
-    return replace(draws, perfect_groups=count_groups(groups)) if draws.value in (0, 1) else draws
+    # One unseen group in which no row has the property, and one in which every row has it.
+    unseen = np.array([[0, size], [size, size]])
+    draws = Draws.of(lambda counts: ratio(counts[0], counts[1]), sums, unseen, (0, 1))
+    if draws.value in (0, 1):
+        return replace(draws, perfect_groups=count_groups(groups))
+    return draws
 
 
 def share(hits: np.ndarray, groups: Codes) -> Estimate:
     """The share of true values, resampled by group."""
     (counts,) = resample(Features.one_hot(hits.astype(np.int64), 2, groups))
-    return estimate(share_draws(np.array([counts[1], counts.sum(axis=0)]), groups), len(hits))
+    sums = np.array([counts[1], counts.sum(axis=0)])
+    return estimate(share_draws(sums, groups), len(hits))
 
 
 def holm(p_values: list[float]) -> list[float]:
-    """As statsmodels has it, but without the garbage collection that costs it half a second a call."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    """Holm's correction of a family of p-values, in their given order.
+
+    It matches statsmodels, but without the garbage collection that costs that half a second a call.
+    """
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return [min(1.0, float(p)) for p in adjusted]

@@ -11,7 +11,7 @@ from labelprobe.stats.cases import Cases, Counted
 
 @dataclass(frozen=True)
 class Margins:
-    """Counts of rows, each (classes, draws)."""
+    """The diagonal and the two margins of a confusion matrix: counts of rows, each (classes, draws)."""
 
     hits: Floats
     true: Floats
@@ -20,6 +20,7 @@ class Margins:
 
 
 def count(cases: Cases) -> Counted:
+    """Count each class's correct, true and predicted rows, whose sums are read as `Margins`."""
     size = cases.classes
 
     def features(rows: Cases) -> Features:
@@ -35,14 +36,17 @@ def count(cases: Cases) -> Counted:
 def share(
     part: Callable[[Margins], Floats], whole: Callable[[Margins], Floats]
 ) -> Callable[[Margins], Floats]:
+    """The score that divides one count by another."""
     return lambda counts: ratio(part(counts), whole(counts))
 
 
 def total(counts: Margins) -> Floats:
+    """The number of rows."""
     return np.asarray(counts.predicted.sum(axis=0))
 
 
 def right(counts: Margins) -> Floats:
+    """The number of rows whose predicted class is the true one."""
     return np.asarray(counts.hits.sum(axis=0))
 
 
@@ -51,14 +55,17 @@ def true_positives(counts: Margins) -> Floats:
 
 
 def flagged(counts: Margins) -> Floats:
+    """The number of rows that are predicted positive."""
     return counts.predicted[counts.positive]
 
 
 def positives(counts: Margins) -> Floats:
+    """The number of rows that are truly positive."""
     return counts.true[counts.positive]
 
 
 def negatives(counts: Margins) -> Floats:
+    """The number of rows whose true class is not the positive one."""
     return np.asarray(np.delete(counts.true, counts.positive or 0, axis=0).sum(axis=0))
 
 
@@ -67,11 +74,12 @@ def false_positives(counts: Margins) -> Floats:
 
 
 def f1(counts: Margins) -> Floats:
+    """The F1 of the positive class."""
     return ratio(2 * true_positives(counts), positives(counts) + flagged(counts))
 
 
 def _mean_share(parts: Floats, wholes: Floats) -> Floats:
-    """Over the classes that have a whole."""
+    """The mean of `parts / wholes`, over the classes whose whole is not zero."""
     occurs = wholes > 0
     return ratio((parts / np.where(occurs, wholes, 1)).sum(axis=0), occurs.sum(axis=0))
 
@@ -87,14 +95,15 @@ def macro_f1(counts: Margins) -> Floats:
 
 
 def kappa(counts: Margins) -> Floats:
-    rows, chance = total(counts), (counts.true * counts.predicted).sum(axis=0)
+    """Cohen's kappa."""
+    rows = total(counts)
+    chance = (counts.true * counts.predicted).sum(axis=0)
     return ratio(rows * right(counts) - chance, rows**2 - chance)
 
 
 def correlation(counts: Margins) -> Floats:
-    """Matthews's; undefined where either side has one class."""
+    """Matthews's correlation coefficient. It is undefined where either side has one class."""
     chance = (counts.true * counts.predicted).sum(axis=0)
-    true, predicted = (
-        side.sum(axis=0) ** 2 - (side**2).sum(axis=0) for side in (counts.true, counts.predicted)
-    )
-    return ratio(total(counts) * right(counts) - chance, np.sqrt(true * predicted))
+    true_variance = counts.true.sum(axis=0) ** 2 - (counts.true**2).sum(axis=0)
+    predicted_variance = counts.predicted.sum(axis=0) ** 2 - (counts.predicted**2).sum(axis=0)
+    return ratio(total(counts) * right(counts) - chance, np.sqrt(true_variance * predicted_variance))

@@ -46,6 +46,7 @@ class Tally:
     formulas: dict[str, Formula]
 
     def draws(self, sums: Floats) -> dict[str, Draws]:
+        """Each figure's draws, from the resampled sums of the features."""
         return {name: self._draws(formula, sums) for name, formula in self.formulas.items()}
 
     def _draws(self, formula: Formula, sums: Floats) -> Draws:
@@ -54,15 +55,21 @@ class Tally:
             gap = formula.exact - draws.value
             return Draws(formula.exact, draws.lowered + gap, draws.raised + gap, formula.limits)
         if formula.denominator and min(draws.value, 1 - draws.value) < ROUNDING:
-            counted = formula.denominator(np.eye(self.features.width))[self.features.columns]
-            rows = (counted * self.features.values).sum(axis=1) > 0
-            return replace(draws, perfect_groups=count_groups(self.features.groups[rows]))
-        return replace(draws, excess=formula.excess(sums)) if formula.excess else draws
+            return replace(draws, perfect_groups=self._groups_counted_by(formula.denominator))
+        if formula.excess:
+            return replace(draws, excess=formula.excess(sums))
+        return draws
+
+    def _groups_counted_by(self, denominator: Statistic) -> int:
+        """The number of groups that have a row which adds to this denominator."""
+        coefficients = denominator(np.eye(self.features.width))[self.features.columns]
+        rows = (coefficients * self.features.values).sum(axis=1) > 0
+        return count_groups(self.features.groups[rows])
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measure(ABC):
-    """Some figures of the same rows."""
+    """Some named figures of the same rows. A subclass says in `tallies` how they follow from sums."""
 
     names: tuple[str, ...]
     weights: Floats
@@ -73,14 +80,18 @@ class Measure(ABC):
 
     @abstractmethod
     def tallies(self) -> dict[str, Tally]:
-        """By kind. Tallies of one kind are resampled together. A name that none has is undefined."""
+        """The tallies that give the figures, by kind.
+
+        Tallies of one kind are resampled together. A figure that no tally has is undefined.
+        """
 
     def signature(self, kind: str) -> Hashable:
-        """Equal for measures whose tallies of this kind are equal by construction."""
+        """A key that is equal for measures whose tallies of this kind are equal by construction."""
         return id(self)
 
     @property
     def used(self) -> np.ndarray:
+        """A mask of the rows that are not left out."""
         return np.asarray(self.weights > 0)
 
     @property
@@ -88,22 +99,28 @@ class Measure(ABC):
         return int(np.count_nonzero(self.weights))
 
     def on(self, rows: np.ndarray) -> Self:
-        """On the rows of a mask, or with a further weight for each row."""
+        """The same figures on only the rows of a mask, or with a further weight for each row."""
         return replace(self, weights=self.weights * rows)
 
     def of_sample(self, weights: Floats, strata: Codes) -> Self:
-        """As estimates for a whole corpus, of which these rows are a stratified sample with these weights."""
+        """The same figures as estimates for a whole corpus, of which the rows are a stratified sample.
+
+        `weights` says how many of the corpus's rows each row stands for.
+        """
         return replace(self.on(weights), strata=strata)
 
     def strata_at(self, rows: np.ndarray) -> Codes | None:
+        """The strata of these rows, or None if the rows are not a stratified sample."""
         return None if self.strata is None else self.strata[rows]
 
     def only(self, *names: str) -> Self:
+        """The same measure with only those of the named figures that it has."""
         return replace(self, names=tuple(name for name in names if name in self.names))
 
     def estimates(self) -> dict[str, Estimate]:
-        (draws,) = joint_draws([self])
-        return {name: estimate(each, self.n) for name, each in draws.items()}
+        """Each figure with its interval, by name."""
+        (figures,) = joint_draws([self])
+        return {name: estimate(draws, self.n) for name, draws in figures.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,20 +132,23 @@ class Means(Measure):
 
     @classmethod
     def of(cls, values: dict[str, np.ndarray], used: np.ndarray, groups: Codes, most: float = 1) -> "Means":
-        """Each value lies between 0 and `most`."""
+        """The means of `values` over the rows of the mask `used`. Each value lies between 0 and `most`."""
         weights = used.astype(float)
         return cls(names=tuple(values), weights=weights, groups=groups, values=values, limits=(0, most))
 
     def tallies(self) -> dict[str, Tally]:
-        rows, weights = self.used, self.weights[self.used]
+        rows = self.used
+        weights = self.weights[rows]
         table = np.column_stack([np.ones(self.n), *(self.values[name][rows] for name in self.names)])
         features = Features.dense(table * weights[:, None], self.groups[rows], self.strata_at(rows))
         size = typical_size(features.groups, weights)
-        unseen = size * np.array([(1, 1), *[self.limits] * len(self.names)], dtype=float)
+        # One unseen group has every value at its least, and the other at its most.
+        extremes = [self.limits] * len(self.names)
+        unseen = size * np.array([(1, 1), *extremes], dtype=float)
 
         def mean(column: int) -> Formula:
-            counted = (lambda sums: sums[0]) if self.limits == (0, 1) else None
-            return Formula(lambda sums: ratio(sums[column], sums[0]), self.limits, counted)
+            denominator = (lambda sums: sums[0]) if self.limits == (0, 1) else None
+            return Formula(lambda sums: ratio(sums[column], sums[0]), self.limits, denominator)
 
         formulas = {name: mean(column) for column, name in enumerate(self.names, 1)}
         return {"means": Tally(features, unseen, formulas)}
@@ -139,20 +159,30 @@ def joint_draws(measures: Sequence[Measure]) -> list[dict[str, Draws]]:
 
     Measures that are the same share their very draws, so that their difference is an identity.
     """
-    found = [dict.fromkeys(each.names, Draws.exactly(np.nan)) for each in measures]
-    by_kind: dict[str, dict[Hashable, tuple[Tally, list[int]]]] = {}
-    for place, measure in enumerate(measures):
-        for kind, tally in measure.tallies().items() if measure.n else ():
-            key = measure.signature(kind) if len(measures) > 1 else 0
-            by_kind.setdefault(kind, {}).setdefault(key, (tally, []))[1].append(place)
-    for distinct in by_kind.values():
-        resampled = resample(*(tally.features for tally, _ in distinct.values()))
-        for (tally, places), sums in zip(distinct.values(), resampled, strict=True):
+    figures = [dict.fromkeys(measure.names, Draws.exactly(np.nan)) for measure in measures]
+    for distinct in _distinct_tallies(measures):
+        resampled = resample(*(tally.features for tally, _ in distinct))
+        for (tally, positions), sums in zip(distinct, resampled, strict=True):
             draws = tally.draws(sums)
-            for place in places:
-                found[place] |= draws
-    return found
+            for position in positions:
+                figures[position] |= draws
+    return figures
+
+
+def _distinct_tallies(measures: Sequence[Measure]) -> list[list[tuple[Tally, list[int]]]]:
+    """For each kind, its distinct tallies, each with the positions of the measures that share it."""
+    by_kind: dict[str, dict[Hashable, tuple[Tally, list[int]]]] = {}
+    for position, measure in enumerate(measures):
+        if not measure.n:
+            continue
+        for kind, tally in measure.tallies().items():
+            signature = measure.signature(kind) if len(measures) > 1 else 0
+            by_signature = by_kind.setdefault(kind, {})
+            _, positions = by_signature.setdefault(signature, (tally, []))
+            positions.append(position)
+    return [list(by_signature.values()) for by_signature in by_kind.values()]
 
 
 def common_rows(measures: Sequence[Measure]) -> np.ndarray:
-    return np.asarray(np.all([each.used for each in measures], axis=0))
+    """A mask of the rows that all of the measures use."""
+    return np.asarray(np.all([measure.used for measure in measures], axis=0))

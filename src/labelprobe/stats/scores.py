@@ -8,28 +8,31 @@ from typing import Any, Literal
 import numpy as np
 
 from labelprobe.stats import margins, probabilities
-from labelprobe.stats.bootstrap import Codes, Floats, Limits
+from labelprobe.stats.bootstrap import Codes, Floats, Limits, Statistic
 from labelprobe.stats.cases import Cases, Counted
 from labelprobe.stats.measures import Formula, Measure, Tally
 
 
 @dataclass(frozen=True)
 class Score:
+    """How one score is computed: what is summed over the rows, and the function of those sums."""
+
     count: Callable[[Cases], Counted | None]
     """What is summed over the rows; None where they lack it, as verdicts may lack probabilities."""
     of_sums: Callable[[Any], Floats]
     limits: Limits = (0, 1)
     compares_classes: bool = True
-    """It is undefined on rows of one true class."""
+    """Whether the score is undefined on rows of one true class."""
     of_class: Literal["positive", "each", None] = None
-    """It is of the positive class. With several classes, there is none or one for `each`."""
+    """Set for a score of the positive class. Without such a class, there is no score or one for `each`."""
     denominator: Callable[[Any], Floats] | None = None
+    """For a share of rows: the count that it is a share of."""
     excess: Callable[[Floats], float] | None = None
     """For a score that noise alone raises: by how much it may have."""
 
 
-def _share(part: Callable[[Any], Floats], whole: Callable[[Any], Floats], **keys: Any) -> Score:
-    return Score(margins.count, margins.share(part, whole), denominator=whole, **keys)
+def _share(part: Callable[[Any], Floats], whole: Callable[[Any], Floats], **fields: Any) -> Score:
+    return Score(margins.count, margins.share(part, whole), denominator=whole, **fields)
 
 
 TABLE = {
@@ -60,17 +63,18 @@ TABLE = {
     ),
 }
 SCORES = tuple(name for name in TABLE if name != "correlation")
-"""Those of a report's score table. Matthews's correlation serves only to rank definitions."""
+"""The scores in a report's score table. Matthews's correlation serves only to rank definitions."""
 CLASS_SCORES = tuple(name for name in SCORES if TABLE[name].count is margins.count)
-"""Those that need no probabilities."""
+"""The scores that need no probabilities."""
 PER_CLASS = tuple(name for name in SCORES if TABLE[name].of_class == "each")
+"""The scores that each class gets against the rest, where no class is the positive one."""
 PAIRED_SCORES = tuple(name for name in SCORES if not TABLE[name].excess)
-"""Those whose differences can be tested."""
+"""The scores whose differences can be tested."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Predictions(Measure):
-    """Predicted classes against true ones."""
+    """Predicted classes against true ones, as a measure whose figures are the scores of `TABLE`."""
 
     truth: Codes
     predicted: Codes
@@ -93,7 +97,10 @@ class Predictions(Measure):
         positive: int | None = None,
         probabilities: Floats | None = None,
     ) -> "Predictions":
-        """Rows where either side is -1 are left out. Only with `positive` are there scores of that class."""
+        """Every score of these predictions, leaving out the rows where either side is -1.
+
+        Only with `positive` are there scores of that class.
+        """
         return cls(
             names=tuple(name for name in TABLE if positive is not None or not TABLE[name].of_class),
             weights=((truth >= 0) & (predicted >= 0)).astype(float),
@@ -106,9 +113,10 @@ class Predictions(Measure):
         )
 
     def take(self, rows: Codes) -> "Predictions":
-        """Just these rows, which for a small slice is cheaper than a mask.
+        """A copy that holds just these rows, which for a small slice is cheaper than a mask.
 
-        A design does not fix how many of a slice's rows each stratum has, so a slice keeps only its weights.
+        A sampling design does not fix how many of a slice's rows each stratum has, so a slice keeps only its
+        weights.
         """
         is_whole = self.strata is not None and np.count_nonzero(self.weights[rows]) == self.n
         return replace(
@@ -122,11 +130,21 @@ class Predictions(Measure):
         )
 
     def signature(self, kind: str) -> Hashable:
-        cases, state = self.cases(), sha256()
-        counted = None if kind == margins.count.__name__ else cases.probabilities
-        for column in (cases.truth, cases.predicted, cases.groups, cases.weights, cases.strata, counted):
-            state.update(b"" if column is None else column.tobytes())
-        return self.names, self.positive, self.constant, self.several_true, state.digest()
+        cases = self.cases()
+        columns: list[np.ndarray | None] = [
+            cases.truth,
+            cases.predicted,
+            cases.groups,
+            cases.weights,
+            cases.strata,
+        ]
+        if kind != margins.count.__name__:
+            columns.append(cases.probabilities)
+        hasher = sha256()
+        for column in columns:
+            if column is not None:
+                hasher.update(column.tobytes())
+        return self.names, self.positive, self.constant, self.several_true, hasher.digest()
 
     def against_rest(self, code: int) -> "Predictions":
         """The scores of one class, with all the others as negative."""
@@ -142,46 +160,53 @@ class Predictions(Measure):
         )
 
     def true_classes(self) -> Codes:
+        """The codes of the true classes that occur among the used rows."""
         return np.flatnonzero(np.bincount(self.truth[self.used]))
 
     def cases(self) -> Cases:
+        """The rows that are not left out. They have probabilities only if none is missing."""
         rows = np.flatnonzero(self.weights)
         known = None if self.probabilities is None else self.probabilities[rows]
+        if known is not None and np.isnan(known).any():
+            known = None
         return Cases(
-            self.truth[rows],
-            self.predicted[rows],
-            None if known is None or np.isnan(known).any() else known,
-            self.groups[rows],
-            self.weights[rows],
-            self.classes,
-            self.positive,
-            self.constant,
-            self.strata_at(rows),
+            truth=self.truth[rows],
+            predicted=self.predicted[rows],
+            probabilities=known,
+            groups=self.groups[rows],
+            weights=self.weights[rows],
+            classes=self.classes,
+            positive=self.positive,
+            constant=self.constant,
+            strata=self.strata_at(rows),
         )
 
     def tallies(self) -> dict[str, Tally]:
         cases = self.cases()
-        several = len(cases.sizes) > 1 if self.several_true is None else self.several_true
-        defined = [name for name in self.names if several or not TABLE[name].compares_classes]
+        several_true = len(cases.sizes) > 1 if self.several_true is None else self.several_true
+        defined = [name for name in self.names if several_true or not TABLE[name].compares_classes]
         tallies = {}
         for count in dict.fromkeys(TABLE[name].count for name in defined):
-            if counted := count(cases):
+            counted = count(cases)
+            if counted is not None:
                 names = [name for name in defined if TABLE[name].count is count]
                 tallies[count.__name__] = tally_of(counted, names)
         return tallies
 
 
 def tally_of(counted: Counted, names: list[str]) -> Tally:
-    """The named scores of what was counted."""
+    """The tally that gives the named scores from what was counted."""
+
+    def from_sums(function: Callable[[Any], Floats]) -> Statistic:
+        return lambda sums: function(counted.read(sums))
 
     def formula(score: Score) -> Formula:
-        whole = score.denominator
         return Formula(
-            lambda sums: score.of_sums(counted.read(sums)),
-            score.limits,
-            whole and (lambda sums: whole(counted.read(sums))),
-            None if counted.exact is None else float(score.of_sums(counted.exact)[0]),
-            score.excess,
+            of_sums=from_sums(score.of_sums),
+            limits=score.limits,
+            denominator=None if score.denominator is None else from_sums(score.denominator),
+            exact=None if counted.exact is None else float(score.of_sums(counted.exact)[0]),
+            excess=score.excess,
         )
 
     return Tally(counted.features, counted.unseen, {name: formula(TABLE[name]) for name in names})
