@@ -1,1 +1,1 @@
-"""Stored rows in, records out."""
+"""The figures that commands share: a run's stored rows in, records out."""

@@ -1,4 +1,4 @@
-"""Label set against label set."""
+"""Agreement between label sets: kappa, alpha, flipped labels and the words typical of the flips."""
 
 from collections.abc import Sequence
 from itertools import combinations, permutations
@@ -27,28 +27,45 @@ def shared_classes(first: LabelSet, second: LabelSet) -> tuple[str, ...] | None:
 
 
 def add_agreement(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
-    """Every pair on the rows that both cover, and alpha of three or more that share classes."""
+    """Record the agreement of every pair of label sets, on the rows that both cover.
+
+    Where three or more share classes, also record their Krippendorff's alpha.
+    """
     for first, second in combinations(label_sets, 2):
         add_pair(records, corpus, first, second)
-    related = ([other for other in label_sets if shared_classes(each, other)] for each in label_sets)
-    if len(raters := max(related, key=len)) > 2:
-        classes = tuple(dict.fromkeys(name for labels in raters for name in labels.classes))
-        ratings, groups = np.stack([labels.codes(classes) for labels in raters]), corpus.units
-        for where, rows in slices(corpus):
-            found = krippendorff_alpha(ratings[:, rows], len(classes), groups[rows])
-            records.add("alpha", found, labels="+".join(labels.name for labels in raters), slice=where)
+    raters = max((_sharing_classes(labels, label_sets) for labels in label_sets), key=len)
+    if len(raters) > 2:
+        _add_alpha(records, corpus, raters)
+
+
+def _sharing_classes(labels: LabelSet, label_sets: Sequence[LabelSet]) -> list[LabelSet]:
+    return [other for other in label_sets if shared_classes(labels, other)]
+
+
+def _add_alpha(records: Records, corpus: Corpus, raters: Sequence[LabelSet]) -> None:
+    classes = tuple(dict.fromkeys(name for labels in raters for name in labels.classes))
+    ratings = np.stack([labels.codes(classes) for labels in raters])
+    groups = corpus.units
+    for where, rows in slices(corpus):
+        alpha = krippendorff_alpha(ratings[:, rows], len(classes), groups[rows])
+        records.add("alpha", alpha, labels="+".join(labels.name for labels in raters), slice=where)
 
 
 def add_pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
-    records, groups = records.under(labels=first.name, against=second.name), corpus.units
+    """Record two label sets' confusion matrix and, overall and by slice, their flips and kappa.
+
+    Label sets that have no class in common get only the matrix.
+    """
+    records = records.under(labels=first.name, against=second.name)
+    groups = corpus.units
     classes = shared_classes(first, second)
     if classes is None:
-        table = Confusion.of(
-            first.codes(), second.codes(), max(len(first.classes), len(second.classes)), groups
-        )
-        add_confusion(records, table, first.classes, second.classes)
+        class_count = max(len(first.classes), len(second.classes))
+        confusion = Confusion.of(first.codes(), second.codes(), class_count, groups)
+        add_confusion(records, confusion, first.classes, second.classes)
         return
-    old, new = first.codes(classes), second.codes(classes)
+    old = first.codes(classes)
+    new = second.codes(classes)
     for where, rows in slices(corpus):
         confusion = Confusion.of(old[rows], new[rows], len(classes), groups[rows])
         if where is None or confusion.n:
@@ -65,7 +82,8 @@ def _add_flips(
     records.add("flips", flipped.scaled(confusion.n))
     records.add("flip_rate", flipped)
     for (i, old), (j, new) in permutations(enumerate(classes), 2):
-        cell, direction = confusion.mask(i, j), arrow(old, new)
+        cell = confusion.mask(i, j)
+        direction = arrow(old, new)
         records.add("flips", confusion.rate(cell).scaled(confusion.n), class_=direction)
         records.add("flip_rate", confusion.rate(cell, confusion.mask(i)), class_=direction)
     for code, name in enumerate(classes):
@@ -74,18 +92,18 @@ def _add_flips(
 
 
 def flipped_rows(first: LabelSet, second: LabelSet) -> dict[tuple[str, str], np.ndarray]:
-    """The positions of the rows that flip, by direction, in seeded order."""
+    """The positions of the rows whose label changes, by old and new class, in a seeded random order."""
     pairs = pd.DataFrame({"old": first.values, "new": second.values})
-    found = sorted(pairs.groupby(["old", "new"]).indices.items())
+    rows_by_pair = sorted(pairs.groupby(["old", "new"]).indices.items())
     return {
         (old, new): np.random.default_rng(0).permutation(rows)
-        for (old, new), rows in found
+        for (old, new), rows in rows_by_pair
         if old != new and isinstance(old, str) and isinstance(new, str)
     }
 
 
 def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
-    """Per direction, the words that most set the flipped texts apart from those that stayed.
+    """Record, for each direction of flips, the words that most set its texts apart from those that stayed.
 
     A repeated text counts once.
     """
@@ -93,18 +111,20 @@ def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second:
 
     words_of = CountVectorizer(preprocessor=canonical, token_pattern=_WORD).build_analyzer()
 
-    def counts(rows: np.ndarray) -> pd.Series:
+    def texts_per_word(rows: np.ndarray) -> pd.Series:
         texts = corpus.rows.iloc[rows].drop_duplicates("key")["text"].head(MAX_TEXTS_FOR_WORDS).tolist()
-        return pd.Series([word for text in texts for word in set(words_of(text))], dtype="str").value_counts()
+        words = [word for text in texts for word in set(words_of(text))]
+        return pd.Series(words, dtype="str").value_counts()
 
-    for (old, new), rows in flipped_rows(first, second).items():
-        stayed = np.random.default_rng(0).permutation(
-            np.flatnonzero((first.values == old) & (second.values == old))
-        )
-        table = pd.DataFrame({"inside": counts(rows), "outside": counts(stayed)}).fillna(0).sort_index()
-        if len(stayed) and len(table):
-            table["z"] = log_odds_z(table["inside"].to_numpy(float), table["outside"].to_numpy(float))
-            typical = table[(table["inside"] >= 3) & (table["z"] > 0)].nlargest(WORDS, "z")
-            for word, row in typical.iterrows():
-                keys = {"labels": first.name, "against": second.name, "class_": arrow(old, new)}
-                records.add("word_z", row["z"], int(row["inside"]), slice={"word": word}, **keys)
+    for (old, new), flipped in flipped_rows(first, second).items():
+        stayed = np.flatnonzero((first.values == old) & (second.values == old))
+        stayed = np.random.default_rng(0).permutation(stayed)
+        table = pd.DataFrame({"inside": texts_per_word(flipped), "outside": texts_per_word(stayed)})
+        table = table.fillna(0).sort_index()
+        if not len(stayed) or not len(table):
+            continue
+        table["z"] = log_odds_z(table["inside"].to_numpy(float), table["outside"].to_numpy(float))
+        typical = table[(table["inside"] >= 3) & (table["z"] > 0)].nlargest(WORDS, "z")
+        flip_records = records.under(labels=first.name, against=second.name, class_=arrow(old, new))
+        for word, row in typical.iterrows():
+            flip_records.add("word_z", row["z"], int(row["inside"]), slice={"word": word})

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 MAX_EVALS = 500
+"""The default budget of model evaluations for explaining one text."""
+_STORED_AS_IS = ("words", "values", "base", "score", "verdict", "seen", "exact")
 
 
 class Shares(NamedTuple):
@@ -20,12 +22,17 @@ class Deletion(NamedTuple):
 
     share: float
     top: float
+    """The fall without the words that most support the verdict."""
     random: float
+    """The mean fall without as many random words."""
 
 
 @dataclass(frozen=True)
 class Attribution:
-    """`base`, the probability of `target` for an empty text, plus the `values` is `score`, the text's own."""
+    """What each word of one text adds to the probability of the class `target`.
+
+    `base`, the probability for an empty text, plus the `values` is `score`, the probability for this text.
+    """
 
     text: str
     words: list[str]
@@ -44,26 +51,31 @@ class Attribution:
     deletions: list[Deletion] = field(default_factory=list)
 
     def of_class(self, name: str) -> Shares:
-        return Shares(self.values, self.base, self.score) if name == self.target else self.others[name]
+        """The words' shares in the probability of this class."""
+        if name == self.target:
+            return Shares(self.values, self.base, self.score)
+        return self.others[name]
 
     def line(self) -> dict[str, Any]:
-        """For a JSON lines file. It leaves out the text, which the run stores with its rows."""
-        line = {"class": self.target} | {key: getattr(self, key) for key in _PLAIN}
-        extras = {
-            "others": {name: shares._asdict() for name, shares in self.others.items()},
-            "deletions": [each._asdict() for each in self.deletions],
-        }
-        return line | {key: value for key, value in extras.items() if value}
+        """The attribution as a line of a JSON lines file.
+
+        It leaves out the text, which the run stores with its rows.
+        """
+        line: dict[str, Any] = {"class": self.target}
+        line |= {key: getattr(self, key) for key in _STORED_AS_IS}
+        if self.others:
+            line["others"] = {name: shares._asdict() for name, shares in self.others.items()}
+        if self.deletions:
+            line["deletions"] = [deletion._asdict() for deletion in self.deletions]
+        return line
 
     @classmethod
     def from_line(cls, line: Mapping[str, Any], text: str) -> "Attribution":
+        """Rebuild an attribution from its stored line and its text."""
         return cls(
             text,
             target=line["class"],
             others={name: Shares(**shares) for name, shares in line.get("others", {}).items()},
-            deletions=[Deletion(**each) for each in line.get("deletions", ())],
-            **{key: line[key] for key in _PLAIN},
+            deletions=[Deletion(**deletion) for deletion in line.get("deletions", ())],
+            **{key: line[key] for key in _STORED_AS_IS},
         )
-
-
-_PLAIN = ("words", "values", "base", "score", "verdict", "seen", "exact")

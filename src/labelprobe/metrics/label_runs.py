@@ -7,7 +7,9 @@ import numpy as np
 from labelprobe.stats.bootstrap import Codes
 
 RUN_CHANCE = 0.001
+"""A suspect run is less likely than this under shuffled labels."""
 RUN_SHARE = 0.05
+"""A suspect run covers at least this share of the rows."""
 
 
 def runs_of(codes: Codes) -> tuple[Codes, Codes]:
@@ -22,14 +24,14 @@ def suspect_runs(codes: Codes, distinct: np.ndarray, suite: bool) -> list[tuple[
     A run is suspect if shuffled labels would hardly ever give it and it covers a twentieth of the rows.
     Copies of a text have one label by nature, so only the `distinct` rows count towards that chance.
     """
-    count, (starts, lengths) = len(codes), runs_of(codes)
+    starts, lengths = runs_of(codes)
     if suite or len(starts) == len(np.unique(codes)):  # Sorted on purpose.
         return []
-    texts, shares = (
-        np.add.reduceat(distinct.astype(int), starts),
-        np.bincount(codes, distinct) / distinct.sum(),
-    )
-    unlikely = log(2 * distinct.sum()) + texts * np.log(shares[codes[starts]]) < log(RUN_CHANCE)
-    suspect = np.flatnonzero(unlikely & (lengths >= RUN_SHARE * count))
+    distinct_lengths = np.add.reduceat(distinct.astype(int), starts)
+    class_shares = np.bincount(codes, distinct) / distinct.sum()
+    log_chances = log(2 * distinct.sum()) + distinct_lengths * np.log(class_shares[codes[starts]])
+    is_unlikely = log_chances < log(RUN_CHANCE)
+    is_long = lengths >= RUN_SHARE * len(codes)
+    suspect = np.flatnonzero(is_unlikely & is_long)
     order = suspect[np.argsort(-lengths[suspect], kind="stable")]
     return [(int(starts[run]), int(lengths[run])) for run in order]

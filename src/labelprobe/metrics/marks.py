@@ -12,6 +12,7 @@ from labelprobe.stats.bootstrap import Codes
 from labelprobe.stats.intervals import wilson
 
 MARK_RATIO = 10
+"""How many times more common in one class than in the others a mark must be to give that class away."""
 NEARLY_ALL = 0.95
 _NAMED_MARKS = {
     "a handle": r"(?:^|[^A-Za-z0-9_])@[A-Za-z0-9_]|\[USER\]",
@@ -27,10 +28,13 @@ _NAMED_MARKS = {
 
 @dataclass(frozen=True)
 class Lopsided:
-    """A mark in one class against the others."""
+    """How common a mark is in one class against the others.
+
+    It stands in `count` of the class's `size` rows, and in `others_count` of the `others`.
+    """
 
     ratio: float
-    """How many times more common it is there, at the least."""
+    """How many times more common the mark is in the class, at the least."""
     mark: str
     class_name: str
     count: int
@@ -40,9 +44,14 @@ class Lopsided:
 
     @property
     def gives_away(self) -> bool:
-        """Few rows can't prove the ratio. Half will do if it nearly implies the class, or the reverse."""
+        """Whether the mark is lopsided enough to stand in for the label.
+
+        Few rows can't prove a ratio of `MARK_RATIO`, so half of it will do if the mark nearly implies the
+        class, or the class the mark.
+        """
         nearly_all = self.count >= NEARLY_ALL * min(self.count + self.others_count, self.size)
-        return self.ratio >= (MARK_RATIO / 2 if nearly_all else MARK_RATIO)
+        needed = MARK_RATIO / 2 if nearly_all else MARK_RATIO
+        return self.ratio >= needed
 
 
 def find_marks(texts: pd.Series) -> dict[str, np.ndarray]:
@@ -51,18 +60,19 @@ def find_marks(texts: pd.Series) -> dict[str, np.ndarray]:
     for text in texts.tolist():
         characters.update(text)
     # Emoji are left out: an angry face really is evidence.
-    punctuation = sorted(each for each in characters if regex.match(r"[\p{P}\p{Sm}\p{Sc}^`\t\p{Cf}]", each))
-    found = {each: texts.str.contains(each, regex=False) for each in punctuation if each != "@"}
-    found |= {name: texts.str.contains(pattern) for name, pattern in _NAMED_MARKS.items()}
-    return {name: np.flatnonzero(has) for name, has in found.items()}
+    punctuation = sorted(char for char in characters if regex.match(r"[\p{P}\p{Sm}\p{Sc}^`\t\p{Cf}]", char))
+    masks = {mark: texts.str.contains(mark, regex=False) for mark in punctuation if mark != "@"}
+    masks |= {name: texts.str.contains(pattern) for name, pattern in _NAMED_MARKS.items()}
+    return {mark: np.flatnonzero(has_mark) for mark, has_mark in masks.items()}
 
 
 def name_of_mark(mark: str) -> str:
+    """A mark's name for use in a sentence, such as "the comma" or "a handle"."""
     return mark if len(mark) > 1 else f"the {unicodedata.name(mark, 'tab').lower()}"
 
 
 def first_of_each(texts: pd.Series, codes: Codes) -> np.ndarray:
-    """A mask without the repeats of a text in its class, which are no further evidence."""
+    """A mask of the first row of each text in each class. Its repeats there are no further evidence."""
     return ~np.asarray(pd.DataFrame({"text": texts.array, "code": codes}).duplicated())
 
 
@@ -76,20 +86,31 @@ def rate_ratio(count: int, size: int, others_count: int, others: int) -> float |
 def lopsided_marks(
     marks: dict[str, np.ndarray], codes: Codes, classes: Sequence[str], distinct: np.ndarray
 ) -> list[Lopsided]:
-    """Each mark in each class, the most telling first. The ratio counts only the `distinct` rows."""
+    """How lopsided each mark is in each class, the most telling first.
 
-    def by_class(rows: np.ndarray) -> list[Codes]:
-        rows = rows[codes[rows] >= 0]
-        return [np.bincount(codes[each], minlength=len(classes)) for each in (rows, rows[distinct[rows]])]
+    The ratio counts only the `distinct` rows.
+    """
+
+    def count_by_class(rows: np.ndarray) -> tuple[Codes, Codes]:
+        """How many of these rows each class has: in all, and distinct."""
+        labelled = rows[codes[rows] >= 0]
+        counts = np.bincount(codes[labelled], minlength=len(classes))
+        distinct_counts = np.bincount(codes[labelled[distinct[labelled]]], minlength=len(classes))
+        return counts, distinct_counts
 
     def against_rest(counts: Codes, sizes: Codes, code: int) -> tuple[int, int, int, int]:
-        count, size = int(counts[code]), int(sizes[code])
+        count = int(counts[code])
+        size = int(sizes[code])
         return count, size, int(counts.sum()) - count, int(sizes.sum()) - size
 
-    (sizes, distinct_sizes), found = by_class(np.arange(len(codes))), []
+    sizes, distinct_sizes = count_by_class(np.arange(len(codes)))
+    lopsided = []
     for mark, rows in marks.items():
-        counts, distinct_counts = by_class(rows)
+        counts, distinct_counts = count_by_class(rows)
         for code, name in enumerate(classes):
-            if (ratio := rate_ratio(*against_rest(distinct_counts, distinct_sizes, code))) is not None:
-                found.append(Lopsided(ratio, mark, name, *against_rest(counts, sizes, code)))
-    return sorted(found, key=lambda each: (each.ratio, each.mark, each.class_name), reverse=True)
+            ratio = rate_ratio(*against_rest(distinct_counts, distinct_sizes, code))
+            if ratio is not None:
+                lopsided.append(Lopsided(ratio, mark, name, *against_rest(counts, sizes, code)))
+    return sorted(
+        lopsided, key=lambda finding: (finding.ratio, finding.mark, finding.class_name), reverse=True
+    )

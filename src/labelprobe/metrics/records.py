@@ -11,7 +11,10 @@ Record = dict[str, Any]
 
 
 class Records:
-    """`class` is a Python keyword, so the methods take it as `class_`."""
+    """A run's records, in the order in which they were added. No two have the same metric and keys.
+
+    `class` is a Python keyword, so the methods take that key as `class_`.
+    """
 
     def __init__(self) -> None:
         self._records: dict[tuple[Any, ...], Record] = {}
@@ -23,52 +26,62 @@ class Records:
     def under(self, **keys: Any) -> "Records":
         """A view of the same records in which these keys are given already."""
         view = Records()
-        view._records, view._keys = self._records, self._keys | keys
+        view._records = self._records
+        view._keys = self._keys | keys
         return view
 
     def add(self, metric: str, value: Estimate | float | None, n: int | None = None, **keys: Any) -> Record:
-        found = value if isinstance(value, Estimate) else Estimate(value, n=n)
+        """Add a record for an estimate, or for a plain number with its `n`, and return the record."""
+        figure = value if isinstance(value, Estimate) else Estimate(value, n=n)
         identity, filled = self._identify(metric, keys)
         if identity in self._records:
             raise ValueError(f"Two records are {identity}.")
-        numbers = {name: _plain(getattr(found, name)) for name in ("value", "low", "high", "n", "p")}
-        record = self._records[identity] = {"metric": metric, **numbers, "p_adjusted": None, **filled}
+        numbers = {name: _json_number(getattr(figure, name)) for name in ("value", "low", "high", "n", "p")}
+        record = {"metric": metric, **numbers, "p_adjusted": None, **filled}
+        self._records[identity] = record
         return record
 
     def add_each(self, figures: Mapping[str, Estimate], **keys: Any) -> None:
-        """A record for each figure, under its own name."""
-        for metric, found in figures.items():
-            self.add(metric, found, **keys)
+        """Add a record for each figure, with the figure's name as its metric."""
+        for metric, figure in figures.items():
+            self.add(metric, figure, **keys)
 
     def add_of(self, metric: str, figures: Mapping[str, Estimate], **keys: Any) -> list[Record]:
-        """A record of one metric for each figure, whose name goes under `of`."""
-        return [self.add(metric, found, of=name, **keys) for name, found in figures.items()]
+        """Add a record of one metric for each figure, whose name goes under the key `of`."""
+        return [self.add(metric, figure, of=name, **keys) for name, figure in figures.items()]
 
     def restore(self, record: Record) -> None:
         """Add a record that was stored."""
-        self.add(record["metric"], None, **{name: record[name] for name in KEYS}).update(record)
+        added = self.add(record["metric"], None, **{name: record[name] for name in KEYS})
+        added.update(record)
 
     def get(self, metric: str, **keys: Any) -> Record | None:
         """The record with exactly these keys; those not given are null."""
-        return self._records.get(self._identify(metric, keys)[0])
+        identity, _ = self._identify(metric, keys)
+        return self._records.get(identity)
 
     def value(self, metric: str, **keys: Any) -> Any:
-        return (self.get(metric, **keys) or {}).get("value")
+        """The value of the record with exactly these keys, or None if there is no such record."""
+        record = self.get(metric, **keys)
+        return None if record is None else record.get("value")
 
     def select(self, metric: str, **keys: Any) -> list[Record]:
         """The records that have these keys, whatever their others."""
-        wanted = {name.rstrip("_"): value for name, value in (self._keys | keys).items()} | {"metric": metric}
+        wanted = self._given_keys(keys) | {"metric": metric}
         return [record for record in self if all(record[name] == value for name, value in wanted.items())]
 
+    def _given_keys(self, keys: dict[str, Any]) -> dict[str, Any]:
+        """The view's keys together with these, under the names that a record has for them."""
+        return {name.rstrip("_"): value for name, value in (self._keys | keys).items()}
+
     def _identify(self, metric: str, keys: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        given = {name.rstrip("_"): value for name, value in (self._keys | keys).items()}
+        """A record's hashable identity, and all of its keys, with None for those not given."""
+        given = self._given_keys(keys)
         filled = {name: given.pop(name, None) for name in KEYS}
         if given:
             raise ValueError(f"A record has no key {', '.join(given)}.")
-        parts = (
-            tuple(sorted(value.items())) if isinstance(value, dict) else value for value in filled.values()
-        )
-        return (metric, *parts), filled
+        identity = (metric, *(_hashable(value) for value in filled.values()))
+        return identity, filled
 
 
 def adjust(family: list[Record]) -> None:
@@ -79,20 +92,34 @@ def adjust(family: list[Record]) -> None:
 
 
 def adjust_by_score(tests: list[Record]) -> None:
-    """The tests `of` each score are one family."""
+    """Give each record its Holm-corrected p, taking the tests `of` each score as one family."""
     for score in {record["of"] for record in tests}:
         adjust([record for record in tests if record["of"] == score])
 
 
 def significant(record: Record | None) -> bool:
+    """Whether the record exists and its corrected p is below `ALPHA`."""
     return record is not None and record["p_adjusted"] is not None and record["p_adjusted"] < ALPHA
 
 
 def unused_name(name: str, remark: str, taken: Collection[str]) -> str:
-    """Records tell judges and label sets apart by name alone."""
-    return unused_name(f"{name} ({remark})", remark, taken) if name in taken else name
+    """The name, with the remark added in brackets for as long as it is taken.
+
+    Records tell judges and label sets apart by name alone, so no two may share one.
+    """
+    while name in taken:
+        name = f"{name} ({remark})"
+    return name
 
 
-def _plain(number: Any) -> Any:
-    number = number.item() if hasattr(number, "item") else number
-    return None if number is None or not isfinite(number) else number
+def _hashable(key_value: Any) -> Any:
+    return tuple(sorted(key_value.items())) if isinstance(key_value, dict) else key_value
+
+
+def _json_number(number: Any) -> Any:
+    """A finite number as a Python number, and anything else as None."""
+    if hasattr(number, "item"):
+        number = number.item()
+    if number is None or not isfinite(number):
+        return None
+    return number

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,17 +27,20 @@ class Judged:
     classes: tuple[str, ...]
     verdicts: pd.DataFrame
     rows: str
+    """Which rows of the corpus the run covers: test, train or all."""
     task: str | None = None
     variant: str | None = None
     constant: bool = False
-    """The majority baseline, which gives one answer by construction."""
+    """Whether the judge is the majority baseline, which gives one answer by construction."""
 
     @property
     def title(self) -> str:
+        """The judge's name, followed by its task and its variant if it has them."""
         return " / ".join(filter(None, (self.judge, self.task, self.variant)))
 
     @property
     def asked(self) -> np.ndarray:
+        """A mask of the rows that the judge was asked about."""
         return np.asarray(self.verdicts["status"].notna())
 
     def own(self, records: Records) -> Records:
@@ -47,22 +50,27 @@ class Judged:
         )
 
     def codes(self, classes: Iterable[str]) -> Codes:
+        """Each verdict's position among these classes, or -1 where it has none."""
         return class_codes(self.verdicts["label"], classes)
 
     def probabilities(self, classes: Sequence[str]) -> np.ndarray:
-        """(rows, classes), NaN where the judge gave none."""
+        """The probabilities of these classes, (rows, classes), with NaN where the judge gave none."""
         return np.asarray(self.verdicts.reindex(columns=[f"scores.{name}" for name in classes]), dtype=float)
 
     def detail(self, name: str) -> pd.Series:
+        """One of the verdicts' `details` for each row, missing where a verdict lacks it."""
         return self.verdicts.reindex(columns=[f"details.{name}"]).iloc[:, 0]
 
     def counting_as_negative(self, statuses: Sequence[str]) -> "Judged":
+        """A copy in which verdicts with these statuses have the negative class, if the judge is binary."""
         if not statuses or self.classes != BINARY:
             return self
-        labels = self.verdicts["label"].astype("str").mask(self.verdicts["status"].isin(statuses), NEGATIVE)
+        has_status = self.verdicts["status"].isin(statuses)
+        labels = self.verdicts["label"].astype("str").mask(has_status, NEGATIVE)
         return replace(self, verdicts=self.verdicts.assign(label=labels))
 
     def as_labels(self) -> LabelSet:
+        """The verdicts as a model-labelled label set."""
         return LabelSet(self.title, self.verdicts["label"].astype("str"), self.classes, model_labelled=True)
 
 
@@ -71,24 +79,28 @@ def fits(classes: Sequence[str], labels: LabelSet) -> bool:
 
     It can if it has all of the set's classes or, unless it is binary, if it merely never gives some of them.
     """
-    return set(labels.classes) <= set(classes) or (
-        tuple(classes) != BINARY and set(classes) < set(labels.classes)
-    )
+    if set(labels.classes) <= set(classes):
+        return True
+    return tuple(classes) != BINARY and set(classes) < set(labels.classes)
 
 
 @dataclass(frozen=True)
 class Results:
+    """A run with its stored corpora, and each judge's verdicts on each of them."""
+
     run: Run
     corpora: dict[str, Corpus]
     judged: list[Judged]
 
     @classmethod
     def of(cls, run: Run) -> "Results":
+        """Read a run's corpora and verdicts."""
         corpora = stored_corpora(run)
-        return cls(run, corpora, list(_judged(run, corpora)))
+        return cls(run, corpora, list(_read_judged(run, corpora)))
 
     @property
     def judges(self) -> dict[str, dict[str, Any]]:
+        """What the run stored about each judge, by name."""
         judges: dict[str, dict[str, Any]] = self.run.info.get("judges", {})
         return judges
 
@@ -101,45 +113,62 @@ class Results:
         arms: dict[str, list[Judged]] = {}
         for judged in self.judged:
             if judged.corpus.name == corpus:
-                arms.setdefault(self.judges[judged.judge].get("arm", judged.title), []).append(judged)
+                arm = self.judges[judged.judge].get("arm", judged.title)
+                arms.setdefault(arm, []).append(judged)
         return arms
 
 
-def _judged(run: Run, corpora: dict[str, Corpus]) -> Iterator[Judged]:
-    verdicts = (
-        run.verdicts
-        if len(run.verdicts)
-        else pd.DataFrame(columns=["corpus", "id", "judge", "task", "variant", "label", "status"])
-    )
-    keys = verdicts[["judge", "corpus", "task", "variant"]].fillna("")
-    found: dict[tuple[str, str], list[tuple[str, str, Any]]] = {}
-    for (judge, name, task, variant), positions in keys.groupby(list(keys), sort=False).indices.items():
-        found.setdefault((judge, name), []).append((task, variant, positions))
-    for judge, about in run.info.get("judges", {}).items():
-        for name, corpus in corpora.items():
-            parts = sorted(found.get((judge, name), [("", "", [])]), key=lambda part: list(part[2][:1]))
-            for task, variant, positions in parts:
-                aligned = (
-                    verdicts.iloc[positions].set_index("id").reindex(corpus.rows["id"]).reset_index(drop=True)
-                )
-                classes = tuple(about.get("classes_by_task", {}).get(task, about["classes"]))
-                wider = (
-                    name
-                    for labels in corpus.labels.values()
-                    if fits(classes, labels)
-                    for name in labels.classes
-                )
-                classes = tuple(dict.fromkeys((*classes, *wider)))
+class _Part(NamedTuple):
+    """Where a judge's verdicts for one corpus, task and variant lie among the stored ones."""
+
+    task: str
+    variant: str
+    positions: Any
+
+
+def _read_judged(run: Run, corpora: dict[str, Corpus]) -> Iterator[Judged]:
+    """The run's verdicts by judge, corpus, task and variant, each lined up with the rows of its corpus."""
+    verdicts = run.verdicts
+    if not len(verdicts):
+        verdicts = pd.DataFrame(columns=["corpus", "id", "judge", "task", "variant", "label", "status"])
+    stored_parts = _parts_by_judge_and_corpus(verdicts)
+    no_verdicts = [_Part(task="", variant="", positions=[])]
+    for judge, judge_info in run.info.get("judges", {}).items():
+        for corpus_name, corpus in corpora.items():
+            for task, variant, positions in stored_parts.get((judge, corpus_name), no_verdicts):
+                by_id = verdicts.iloc[positions].set_index("id")
+                aligned = by_id.reindex(corpus.rows["id"]).reset_index(drop=True)
+                classes = tuple(judge_info.get("classes_by_task", {}).get(task, judge_info["classes"]))
                 yield Judged(
-                    judge,
-                    corpus,
-                    classes,
-                    aligned,
-                    run.info["corpora"][name]["rows"],
-                    task or None,
-                    variant or None,
-                    about.get("model") == "majority",
+                    judge=judge,
+                    corpus=corpus,
+                    classes=_with_label_classes(classes, corpus),
+                    verdicts=aligned,
+                    rows=run.info["corpora"][corpus_name]["rows"],
+                    task=task or None,
+                    variant=variant or None,
+                    constant=judge_info.get("model") == "majority",
                 )
+
+
+def _parts_by_judge_and_corpus(verdicts: pd.DataFrame) -> dict[tuple[str, str], list[_Part]]:
+    """Each judge's parts on each corpus, in the order of their first verdicts."""
+    keys = verdicts[["judge", "corpus", "task", "variant"]].fillna("")
+    grouped: dict[tuple[str, str], list[_Part]] = {}
+    for (judge, corpus, task, variant), positions in keys.groupby(list(keys), sort=False).indices.items():
+        grouped.setdefault((judge, corpus), []).append(_Part(task, variant, positions))
+    for parts in grouped.values():
+        parts.sort(key=lambda part: list(part.positions[:1]))
+    return grouped
+
+
+def _with_label_classes(classes: tuple[str, ...], corpus: Corpus) -> tuple[str, ...]:
+    """A judge's classes, followed by any others of the label sets under which it can be scored."""
+    names = list(classes)
+    for labels in corpus.labels.values():
+        if fits(classes, labels):
+            names.extend(labels.classes)
+    return tuple(dict.fromkeys(names))
 
 
 def slices(corpus: Corpus) -> Iterator[tuple[dict[str, str] | None, np.ndarray]]:

@@ -1,4 +1,4 @@
-"""A judge's verdicts against a label set."""
+"""Scoring a judge's verdicts against a label set, and recording the scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +24,7 @@ def arrow(first: str, second: str) -> str:
 
 
 def scorable(judged: Judged) -> list[LabelSet]:
+    """The label sets of the corpus under which these verdicts can be scored."""
     return [labels for labels in judged.corpus.labels.values() if fits(judged.classes, labels)]
 
 
@@ -31,65 +32,82 @@ def predictions(judged: Judged, labels: LabelSet) -> Predictions:
     """The verdicts against the labels, with every score of the table."""
     classes = judged.classes
     measure = Predictions.of(
-        labels.codes(classes),
-        judged.codes(classes),
-        len(classes),
-        judged.corpus.units,
-        classes.index(POSITIVE) if labels.binary else None,
-        judged.probabilities(classes),
+        truth=labels.codes(classes),
+        predicted=judged.codes(classes),
+        classes=len(classes),
+        groups=judged.corpus.units,
+        positive=classes.index(POSITIVE) if labels.binary else None,
+        probabilities=judged.probabilities(classes),
     )
-    if design := labels.sampling_design():
-        measure = measure.of_sample(*design)
+    design = labels.sampling_design()
+    if design is not None:
+        weights, strata = design
+        measure = measure.of_sample(weights, strata)
     return replace(measure, constant=judged.constant).only(*SCORES)
 
 
 def class_scores(judged: Judged, labels: LabelSet) -> Predictions:
-    """Only the scores that need no probabilities."""
+    """The verdicts against the labels, with only the scores that need no probabilities."""
     return predictions(judged, labels).only(*CLASS_SCORES)
 
 
 def coverage(judged: Judged, labels: LabelSet) -> Means:
+    """The share that got a class, of the labelled rows that the judge was asked about."""
     answered = np.asarray(judged.verdicts["label"].notna())
     return Means.of({"coverage": answered}, judged.asked & labels.covered, judged.corpus.units)
 
 
 def add_scores(records: Records, judged: Judged) -> None:
-    """What became of the rows, and every score under every label set, overall and by slice."""
+    """Record what became of the rows, and every score under every label set, overall and by slice."""
     records = judged.own(records)
     add_statuses(records, judged)
     for labels in scorable(judged):
-        measure, wanted = predictions(judged, labels), judged.asked & labels.covered
+        measure = predictions(judged, labels)
+        wanted = judged.asked & labels.covered
         for where, rows in slices(judged.corpus):
             part = measure.take(rows[wanted[rows]])
             if where is None or len(part.truth):
-                here = records.under(labels=labels.name, slice=where)
-                here.add("coverage", share(part.used, part.groups))
-                add_score_table(here, part, judged.classes)
+                slice_records = records.under(labels=labels.name, slice=where)
+                slice_records.add("coverage", share(part.used, part.groups))
+                add_score_table(slice_records, part, judged.classes)
         confusion = Confusion.of(measure.truth, measure.predicted, measure.classes, measure.groups)
         add_confusion(records.under(labels=labels.name), confusion, judged.classes, judged.classes)
 
 
 def add_statuses(records: Records, judged: Judged) -> None:
-    asked, groups = judged.asked, judged.corpus.units
-    count = int(asked.sum())
-    records.add("trained_on", len(asked) - count, len(asked))
+    """Record what became of the rows, whatever their labels.
+
+    That is how many the judge was trained on, the rate of each status but `ok`, truncated texts, replies
+    that were cut off, retries, and the share of the verdicts that each class has.
+    """
+    asked = judged.asked
+    asked_count = int(asked.sum())
+    groups = judged.corpus.units
+    statuses = judged.verdicts["status"]
+    records.add("trained_on", len(asked) - asked_count, len(asked))
     for status in STATUSES[1:]:
-        records.add(
-            f"{status}_rate", share(np.asarray(judged.verdicts["status"] == status)[asked], groups[asked])
-        )
-    records.add("truncated", int(judged.detail("truncated").eq(True).sum()), count)
-    if cut_off := int((judged.detail("cut_off").eq(True) & (judged.verdicts["status"] == "unparsed")).sum()):
-        records.add("cut_off", cut_off, count)
-    if (attempts := judged.detail("attempts").dropna()).size:
+        has_status = np.asarray(statuses == status)
+        records.add(f"{status}_rate", share(has_status[asked], groups[asked]))
+    records.add("truncated", int(judged.detail("truncated").eq(True).sum()), asked_count)
+    cut_off = int((judged.detail("cut_off").eq(True) & (statuses == "unparsed")).sum())
+    if cut_off:
+        records.add("cut_off", cut_off, asked_count)
+    attempts = judged.detail("attempts").dropna()
+    if attempts.size:
         records.add("mean_retries", float(attempts.mean() - 1), len(attempts))
     predicted = judged.codes(judged.classes)
+    answered = predicted >= 0
     for code, name in enumerate(judged.classes):
-        found = share(predicted[predicted >= 0] == code, groups[predicted >= 0])
-        records.add("predicted_share", found.value if judged.constant else found, found.n, class_=name)
+        class_share = share(predicted[answered] == code, groups[answered])
+        figure = class_share.value if judged.constant else class_share
+        records.add("predicted_share", figure, class_share.n, class_=name)
 
 
 def add_score_table(records: Records, measure: Predictions, classes: Sequence[str]) -> None:
-    """Where no class is the positive one, each has its own precision, recall, F1 and FPR."""
+    """Record every score of a measure.
+
+    Where no class is the positive one, each has its own precision, recall, F1 and FPR.
+    """
     records.add_each(measure.estimates())
     if measure.positive is None:
         for code, name in enumerate(classes):
@@ -99,17 +117,20 @@ def add_score_table(records: Records, measure: Predictions, classes: Sequence[st
 def add_confusion(
     records: Records, confusion: Confusion, rows: Sequence[str], columns: Sequence[str]
 ) -> None:
+    """Record the count in each cell of a confusion matrix whose rows and columns have these class names."""
     for i, first in enumerate(rows):
         for j, second in enumerate(columns):
-            count = (
-                confusion.rate(confusion.mask(i, j)).scaled(confusion.n) if confusion.n else Estimate(0, n=0)
-            )
+            if confusion.n:
+                count = confusion.rate(confusion.mask(i, j)).scaled(confusion.n)
+            else:
+                count = Estimate(0, n=0)
             records.add("confusion", count, class_=arrow(first, second))
 
 
 def errors_by_confidence(judged: Judged, labels: LabelSet) -> pd.DataFrame:
     """The rows on which the judge and the labels differ, those whose label it finds least likely first."""
-    truth, predicted = labels.codes(judged.classes), judged.codes(judged.classes)
+    truth = labels.codes(judged.classes)
+    predicted = judged.codes(judged.classes)
     rows = np.flatnonzero((truth >= 0) & (predicted >= 0) & (truth != predicted))
     errors = judged.corpus.rows.iloc[rows][["id", "text"]].assign(
         label=labels.values.iloc[rows],
@@ -120,7 +141,7 @@ def errors_by_confidence(judged: Judged, labels: LabelSet) -> pd.DataFrame:
 
 
 def add_all_scores(results: Results, records: Records) -> list[str]:
-    """Returns the names of the extra metrics."""
+    """Record every judge's scores and the extra metrics that the run stored, and return the extras' names."""
     for judged in results.judged:
         add_scores(records, judged)
     extra = [dict(record) for record in results.run.info.get("extra_metrics", [])]

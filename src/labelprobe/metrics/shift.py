@@ -1,4 +1,13 @@
-"""Accounting for a drop from one corpus to another: how much is the labels, and how much the texts."""
+"""Accounting for a drop from one corpus to another: how much is the labels, and how much the texts.
+
+The account rests on five levels of a score, each known by a letter:
+
+- S: on the source.
+- W: on the source, reweighted to the class shares of A.
+- A: on the target under the aligned labels, on the rows that both of its label sets cover.
+- K: on those same rows under the target's own labels.
+- T: on all of the target's rows under its own labels.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +31,7 @@ from labelprobe.stats.reweighting import Reweighted
 from labelprobe.stats.scores import Predictions
 
 HEADLINE = "balanced_accuracy"
-"""Class shares can't move it, so no order of the terms can change its two effects."""
+"""The score to lead with. Class shares can't move it, so no order of the terms changes its two effects."""
 SHIFT_SCORES = (HEADLINE, "auc", "macro_f1", "accuracy")
 TERM_SCORES = ("accuracy", "macro_f1")
 EFFECTS = ("labels_effect", "texts_effect")
@@ -33,7 +42,9 @@ LEVELS = {
     "K": "covered_score",
     "T": "target_score",
 }
+"""The metric under which each level is recorded."""
 TERMS = {"base_rate": ("S", "W"), "domain": ("W", "A"), "annotation": ("A", "K"), "selection": ("K", "T")}
+"""The terms that add up to the drop, each one level minus another."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,7 @@ class Shift:
     variant: ShiftSource | None = None
 
     def own(self, records: Records) -> Records:
+        """The view of the records that are about this shift."""
         target = self.target[0]
         return records.under(
             corpus=target.corpus.name,
@@ -61,54 +73,73 @@ class Shift:
 
     @property
     def label_sets(self) -> tuple[LabelSet, LabelSet]:
-        """The target's own, and the aligned one."""
+        """The target's own label set, and the aligned one."""
         labels = self.target[0].corpus.labels
         return labels[self.labels], labels[self.aligned]
 
     @cached_property
     def measures(self) -> list[dict[str, Predictions]]:
-        """For each fit, S, A, K and T."""
+        """For each fit, the measures of the levels S, A, K and T."""
         source_units, target_units = _joint_units(self.source[0].corpus, self.target[0].corpus)
         classes = tuple(dict.fromkeys(self.source[0].classes + self.target[0].classes))
 
         def measure(judged: Judged, labels: str, units: Codes) -> Predictions:
-            found = predictions(replace(judged, classes=classes), judged.corpus.labels[labels])
-            return replace(found, groups=units).only(*SHIFT_SCORES)
+            scored = predictions(replace(judged, classes=classes), judged.corpus.labels[labels])
+            return replace(scored, groups=units).only(*SHIFT_SCORES)
 
-        every = []
+        fits = []
         for source, target in zip(self.source, self.target, strict=True):
-            own, aligned = (measure(target, name, target_units) for name in (self.labels, self.aligned))
-            home = measure(source, self.source_labels, source_units)
-            every.append({"S": home, "A": aligned.on(own.used), "K": own.on(aligned.used), "T": own})
-        return every
+            on_target = measure(target, self.labels, target_units)
+            aligned = measure(target, self.aligned, target_units)
+            on_source = measure(source, self.source_labels, source_units)
+            fits.append(
+                {
+                    "S": on_source,
+                    "A": aligned.on(on_target.used),
+                    "K": on_target.on(aligned.used),
+                    "T": on_target,
+                }
+            )
+        return fits
 
     @property
     def same_classes(self) -> bool:
         """Whether the four scores are over the same true classes, as a mean of recalls must be to compare."""
-        return len({tuple(each.true_classes()) for each in self.measures[0].values()}) == 1
+        return len({tuple(measure.true_classes()) for measure in self.measures[0].values()}) == 1
 
     @property
     def left_out(self) -> int:
-        """The target's scored rows that have no aligned label."""
+        """The number of the target's scored rows that have no aligned label."""
         return self.measures[0]["T"].n - self.measures[0]["K"].n
 
     @property
     def identified(self) -> bool:
-        """False if the label sets differ somewhere, and so may differ in any way on the rows left out."""
-        aligned, own = self.measures[0]["A"], self.measures[0]["K"]
-        return not self.left_out or not (aligned.truth != own.truth)[own.used].any()
+        """Whether the two effects can be told apart: no row is left out, or the label sets never differ.
+
+        Label sets that differ somewhere may differ in any way on the rows left out.
+        """
+        if not self.left_out:
+            return True
+        aligned = self.measures[0]["A"]
+        covered = self.measures[0]["K"]
+        differs = aligned.truth != covered.truth
+        return not differs[covered.used].any()
 
     @property
     def may_differ(self) -> float:
-        """If the label sets agree on a random sample, the most that they may differ on, as a share."""
+        """The largest share of rows on which the label sets may differ, if they agree on a random sample."""
         covered = self.measures[0]["K"]
-        return wilson(0, count_groups(covered.groups[covered.used]))[1]
+        _, high = wilson(0, count_groups(covered.groups[covered.used]))
+        return high
 
     @property
     def unscored(self) -> dict[str, np.ndarray]:
         """For S and T, the rows that the judge was asked about, and that lack a label or a verdict."""
-        first = self.measures[0]
-        return {"S": self.source[0].asked & ~first["S"].used, "T": self.target[0].asked & ~first["T"].used}
+        first_fit = self.measures[0]
+        return {
+            "S": self.source[0].asked & ~first_fit["S"].used,
+            "T": self.target[0].asked & ~first_fit["T"].used,
+        }
 
     @property
     def texts_doubt(self) -> float:
@@ -119,15 +150,20 @@ class Shift:
             of_any_class = (scored.truth[unscored] < 0).sum()
             if letter == "T":
                 of_any_class += self.may_differ * self.left_out
-            for code in (classes := scored.true_classes()):
-                own = scored.truth == code
-                unknown = (own & unscored).sum() + of_any_class
-                doubt += float(ratio(unknown, unknown + (own & scored.used).sum())) / len(classes)
+            classes = scored.true_classes()
+            for code in classes:
+                in_class = scored.truth == code
+                unknown = (in_class & unscored).sum() + of_any_class
+                known = (in_class & scored.used).sum()
+                doubt += float(ratio(unknown, unknown + known)) / len(classes)
         return doubt
 
 
 def _joint_units(source: Corpus, target: Corpus) -> list[Codes]:
-    """A text or a group that stands in both corpora is resampled once."""
+    """The resampling unit of each row of the source and of the target, numbered together.
+
+    A text or a group that stands in both corpora is resampled once.
+    """
     prefix = "" if source.source == target.source else "target "
     keys = pd.concat([source.rows["key"], target.rows["key"]])
     groups = pd.concat([source.rows["group"], prefix + target.rows["group"]])
@@ -135,52 +171,75 @@ def _joint_units(source: Corpus, target: Corpus) -> list[Codes]:
 
 
 def add_shift(records: Records, shift: Shift) -> None:
-    records, first = shift.own(records), shift.measures[0]
-    rows = {letter: each.n for letter, each in first.items()} | {"W": first["S"].n}
-    records.add("coverage", share(first["K"].used[first["T"].used], first["T"].groups[first["T"].used]))
-    levels = _levels(shift)
+    """Record a shift's coverage and, for each score, its levels, its drop and the parts of that drop."""
+    records = shift.own(records)
+    first_fit = shift.measures[0]
+    row_counts = {letter: measure.n for letter, measure in first_fit.items()}
+    row_counts["W"] = row_counts["S"]
+    target_rows = first_fit["T"].used
+    records.add("coverage", share(first_fit["K"].used[target_rows], first_fit["T"].groups[target_rows]))
+    levels_by_fit = _level_draws(shift)
     for score in SHIFT_SCORES:
-        here = records.under(of=score)
-        fits = [{letter: each[score] for letter, each in fit.items() if score in each} for fit in levels]
+        score_records = records.under(of=score)
+        fits = [_levels_of_score(levels, score) for levels in levels_by_fit]
         for letter in fits[0]:
-            here.add(LEVELS[letter], seed_mean([fit[letter] for fit in fits], rows[letter]))
+            score_records.add(LEVELS[letter], seed_mean([fit[letter] for fit in fits], row_counts[letter]))
         if score == HEADLINE and not shift.same_classes:
             fits = [dict.fromkeys(fit, Draws.exactly(np.nan)) for fit in fits]
-        gaps = {"drop": ("S", "T"), "labels_effect": ("A", "K"), **(TERMS if score in TERM_SCORES else {})}
-        for name, (one, other) in gaps.items():
-            here.add(name, seed_test([fit[one] - fit[other] for fit in fits], rows[other]))
-        here.add("texts_effect", seed_test([_texts_effect(fit) for fit in fits], rows["T"]))
-        adjust([record for name in EFFECTS if (record := here.get(name))])
-        _add_bounds(here, shift, score)
+        _add_gaps(score_records, score, fits, row_counts)
+        _add_bounds(score_records, shift, score)
 
 
-def _levels(shift: Shift) -> list[dict[str, dict[str, Draws]]]:
-    """By fit, letter and score, all from one resample."""
+def _levels_of_score(levels: dict[str, dict[str, Draws]], score: str) -> dict[str, Draws]:
+    """One score's draws at each level that has the score."""
+    return {letter: figures[score] for letter, figures in levels.items() if score in figures}
+
+
+def _add_gaps(records: Records, score: str, fits: list[dict[str, Draws]], row_counts: dict[str, int]) -> None:
+    """Record a score's drop, its two effects and, if it has them, its terms."""
+    gaps = {"drop": ("S", "T"), "labels_effect": ("A", "K")}
+    if score in TERM_SCORES:
+        gaps |= TERMS
+    for name, (one, other) in gaps.items():
+        records.add(name, seed_test([fit[one] - fit[other] for fit in fits], row_counts[other]))
+    records.add("texts_effect", seed_test([_texts_effect(fit) for fit in fits], row_counts["T"]))
+    effects = [records.get(name) for name in EFFECTS]
+    adjust([record for record in effects if record])
+
+
+def _level_draws(shift: Shift) -> list[dict[str, dict[str, Draws]]]:
+    """The draws of every level by fit, letter and score, all from one resample."""
     fits = [{**fit, "W": Reweighted.of(fit["S"], fit["A"], TERM_SCORES)} for fit in shift.measures]
     draws = iter(joint_draws([fit[letter] for fit in fits for letter in LEVELS]))
-    levels = [{letter: next(draws) for letter in LEVELS} for _ in fits]
-    for fit in levels:
-        if fit["S"] is fit["A"]:  # Rows that are given their own class shares stay as they are.
-            fit["W"] = {score: fit["S"][score] for score in TERM_SCORES}
-    return levels
+    levels_by_fit = []
+    for _ in fits:
+        levels = {letter: next(draws) for letter in LEVELS}
+        if levels["S"] is levels["A"]:  # Rows that are given their own class shares stay as they are.
+            levels["W"] = {score: levels["S"][score] for score in TERM_SCORES}
+        levels_by_fit.append(levels)
+    return levels_by_fit
 
 
-def _texts_effect(level: dict[str, Draws]) -> Draws:
+def _texts_effect(levels: dict[str, Draws]) -> Draws:
     """The drop less the labels' effect. With every row covered, T cancels."""
-    if level["K"] is level["T"] and np.isfinite(level["T"].value):
-        return level["S"] - level["A"]
-    return (level["S"] - level["T"]) - (level["A"] - level["K"])
+    if levels["K"] is levels["T"] and np.isfinite(levels["T"].value):
+        return levels["S"] - levels["A"]
+    return (levels["S"] - levels["T"]) - (levels["A"] - levels["K"])
 
 
 def _add_bounds(records: Records, shift: Shift, score: str) -> None:
-    """The aligned score on all of the target's rows at its worst and its best, and the effects with it."""
+    """Record the worst and the best that the aligned score can be on all of the target's rows.
+
+    Where the two effects are not identified, also record the bounds that this gives them.
+    """
     bounds = [score_bounds(fit["A"], fit["T"].used & ~fit["A"].used, score) for fit in shift.measures]
     worst, best = np.mean(bounds, axis=0)
     n = shift.measures[0]["T"].n
     records.add("aligned_worst", worst, n)
     records.add("aligned_best", best, n)
     if not shift.identified and records.value("texts_effect") is not None:
-        source, target = records.value("source_score"), records.value("target_score")
+        source = records.value("source_score")
+        target = records.value("target_score")
         records.add("labels_effect_min", worst - target, n)
         records.add("labels_effect_max", best - target, n)
         records.add("texts_effect_min", source - best, n)
@@ -188,5 +247,9 @@ def _add_bounds(records: Records, shift: Shift, score: str) -> None:
 
 
 def distinct_fits(results: Results, seeds: Sequence[Judged]) -> Sequence[Judged]:
-    """A baseline is fitted once, however many seeds the grid has."""
-    return seeds[:1] if results.judges[seeds[0].judge].get("model") in ("majority", "svm") else seeds
+    """The verdicts of an arm's seeds that come from separate fits.
+
+    A baseline is fitted once, however many seeds the grid has.
+    """
+    is_baseline = results.judges[seeds[0].judge].get("model") in ("majority", "svm")
+    return seeds[:1] if is_baseline else seeds

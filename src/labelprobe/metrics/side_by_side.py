@@ -23,21 +23,23 @@ from labelprobe.stats.scores import PAIRED_SCORES, Predictions
 ALL = "(all)"
 """The `against` of a score on the rows that every column of its table covers."""
 MOST_PAIRED_LABEL_SETS = 10
+"""With more label sets than this, a table does not compare them in pairs."""
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One judge, or the distinct fits of one training recipe, under one label set."""
+    """A column of a score table: one judge, or the distinct fits of one recipe, under one label set."""
 
     name: str
     labels: str
     records: Records
     """The view that holds its scores."""
     fits: Sequence[Predictions]
-    _known: dict[bytes, dict[str, Estimate]] = field(default_factory=dict)
+    _scores_by_rows: dict[bytes, dict[str, Estimate]] = field(default_factory=dict)
 
     @cached_property
     def rows(self) -> np.ndarray:
+        """A mask of the rows that all of its fits are scored on."""
         return common_rows(self.fits)
 
     @property
@@ -45,108 +47,143 @@ class Column:
         return int(self.rows.sum())
 
     def scores_on(self, rows: np.ndarray) -> dict[str, Estimate]:
-        key = np.packbits(rows & self.rows).tobytes()
-        if key not in self._known:
-            self._known[key] = seed_means([fit.on(rows & self.rows) for fit in self.fits])
-        return self._known[key]
+        """Each score's mean over the fits, on those rows of the mask that the column covers."""
+        shared_rows = rows & self.rows
+        key = np.packbits(shared_rows).tobytes()
+        if key not in self._scores_by_rows:
+            self._scores_by_rows[key] = seed_means([fit.on(shared_rows) for fit in self.fits])
+        return self._scores_by_rows[key]
 
     def minus(self, other: "Column") -> dict[str, Estimate]:
-        ours, theirs = ([fit.only(*PAIRED_SCORES) for fit in each.fits] for each in (self, other))
+        """The paired difference from another column, in each score whose differences can be tested."""
+        ours = [fit.only(*PAIRED_SCORES) for fit in self.fits]
+        theirs = [fit.only(*PAIRED_SCORES) for fit in other.fits]
         return seed_differences(ours, theirs, same_models=self.name == other.name)
 
 
 @dataclass(frozen=True)
 class SideBySide:
-    """The columns of one corpus."""
+    """The score table of one corpus, whose columns are compared on the rows that they share."""
 
     corpus: Corpus
     columns: Sequence[Column]
 
     @classmethod
     def of_judges(cls, records: Records, results: Results, corpus: Corpus) -> "SideBySide":
-        columns = [
-            Column(judged.title, labels.name, judged.own(records).under(labels=labels.name), [measure])
-            for judged in results.judged
-            if judged.corpus is corpus
-            for labels in scorable(judged)
-            for measure in [predictions(judged, labels)]
-        ]
+        """The table with a column for each judge of the corpus under each label set that it fits."""
+        columns = []
+        for judged in results.judged:
+            if judged.corpus is not corpus:
+                continue
+            for labels in scorable(judged):
+                measure = predictions(judged, labels)
+                column_records = judged.own(records).under(labels=labels.name)
+                columns.append(Column(judged.title, labels.name, column_records, [measure]))
         return cls(corpus, columns)
 
     @cached_property
     def scored(self) -> list[Column]:
-        """A column without any rows would leave the others none in common."""
-        return [each for each in self.columns if each.n]
+        """The columns that have rows. One without any would leave the others none in common."""
+        return [column for column in self.columns if column.n]
 
     @cached_property
     def rows(self) -> np.ndarray:
-        return np.asarray(np.all([each.rows for each in self.scored], axis=0))
+        """A mask of the common rows: those that every scored column covers."""
+        return np.asarray(np.all([column.rows for column in self.scored], axis=0))
 
     @cached_property
     def uneven(self) -> bool:
-        return any(each.n > self.rows.sum() for each in self.scored)
+        """Whether some column covers more than the common rows."""
+        return any(column.n > self.rows.sum() for column in self.scored)
 
     def find(self, name: str, labels: str) -> Column | None:
-        return next((each for each in self.columns if (each.name, each.labels) == (name, labels)), None)
+        """The column of this judge or recipe under this label set, if there is one."""
+        for column in self.columns:
+            if column.name == name and column.labels == labels:
+                return column
+        return None
 
     def label_pairs(self) -> Iterator[tuple[Column, Column]]:
-        if len({each.labels for each in self.columns}) <= MOST_PAIRED_LABEL_SETS:
-            yield from (pair for pair in combinations(self.columns, 2) if pair[0].name == pair[1].name)
+        """The pairs of columns that have one judge and two label sets; none if there are too many sets."""
+        if len({column.labels for column in self.columns}) > MOST_PAIRED_LABEL_SETS:
+            return
+        for first, second in combinations(self.columns, 2):
+            if first.name == second.name:
+                yield first, second
 
     def judge_pairs(self) -> Iterator[tuple[Column, Column]]:
-        return (pair for pair in combinations(self.columns, 2) if pair[0].labels == pair[1].labels)
+        """The pairs of columns that have two judges and one label set."""
+        for first, second in combinations(self.columns, 2):
+            if first.labels == second.labels:
+                yield first, second
 
     def add_common_scores(self, judge_pairs: Sequence[tuple[Column, Column]]) -> None:
-        for pair in (*self.label_pairs(), *judge_pairs):
-            for column, other in (pair, pair[::-1]):
-                found = column.scores_on(other.rows)
-                column.records.add_of("common_score", found, against=self._called(other, column))
+        """Record the scores of both columns of each pair, on the rows that the two share.
+
+        The pairs are `label_pairs` and the given ones. In an uneven table, every column also gets its scores
+        on the rows that all share, unless a pair has already given them.
+        """
+        for first, second in (*self.label_pairs(), *judge_pairs):
+            for column, other in ((first, second), (second, first)):
+                scores = column.scores_on(other.rows)
+                column.records.add_of("common_score", scores, against=self._against_key(column, other))
         if self.uneven:
             for column in self.scored:
                 if not self.shown(column, "accuracy"):
                     column.records.add_of("common_score", column.scores_on(self.rows), against=ALL)
 
     def shown(self, column: Column, score: str) -> Record | None:
-        """The column's score on the common rows."""
+        """The record that the table shows for a column's score: the one on the common rows."""
         if not self.uneven or not column.n:
             return column.records.get(score)
-        others = [each for each in self.scored if each is not column]
-        found = self.beside(column, others[0], score) if len(others) == 1 else None
-        return found or column.records.get("common_score", of=score, against=ALL)
+        others = [other for other in self.scored if other is not column]
+        if len(others) == 1:
+            record = self.beside(column, others[0], score)
+            if record:
+                return record
+        return column.records.get("common_score", of=score, against=ALL)
 
     def beside(self, column: Column, other: Column, score: str) -> Record | None:
-        """Its score on the rows that it shares with a column of the same judge or the same label set."""
+        """The record of a column's score on the rows that it shares with another.
+
+        There is one only if the two have the same judge or the same label set.
+        """
         if other.name != column.name and other.labels != column.labels:
             return None
-        return column.records.get("common_score", of=score, against=self._called(other, column))
+        return column.records.get("common_score", of=score, against=self._against_key(column, other))
 
-    def _called(self, other: Column, column: Column) -> str:
-        """What sets the other column apart from this one."""
-        return (
-            other.labels
-            if other.name == column.name
-            else unused_name(other.name, "judge", self.corpus.labels)
-        )
+    def _against_key(self, column: Column, other: Column) -> str:
+        """How a column's records name the other column: by the label set or judge that sets it apart."""
+        if other.name == column.name:
+            return other.labels
+        return unused_name(other.name, "judge", self.corpus.labels)
 
 
 def by_rows(columns: Sequence[Column]) -> list[list[Column]]:
-    """Those that are on the very same rows go together."""
-    found: dict[bytes, list[Column]] = {}
+    """Group the columns that are on the very same rows."""
+    grouped: dict[bytes, list[Column]] = {}
     for column in columns:
-        found.setdefault(np.packbits(column.rows).tobytes(), []).append(column)
-    return list(found.values())
+        key = np.packbits(column.rows).tobytes()
+        grouped.setdefault(key, []).append(column)
+    return list(grouped.values())
 
 
 def add_judge_comparisons(records: Records, results: Results) -> dict[str, SideBySide]:
-    """Every judge against every other, by corpus. Each score's differences are one family of tests."""
-    tables, tests = {}, []
+    """Record every judge against every other, and return each corpus's table.
+
+    Each score's differences are one family of tests.
+    """
+    tables = {}
+    tests = []
     for name, corpus in results.corpora.items():
-        table = tables[name] = SideBySide.of_judges(records, results, corpus)
+        table = SideBySide.of_judges(records, results, corpus)
+        tables[name] = table
         pairs = list(table.judge_pairs())
         table.add_common_scores(pairs)
         for first, second in pairs:
             tests += first.records.add_of("difference", first.minus(second), against=second.name)
-        for one, other in combinations([each for each in results.judged if each.corpus is corpus], 2):
+        on_corpus = [judged for judged in results.judged if judged.corpus is corpus]
+        for one, other in combinations(on_corpus, 2):
             if set(one.classes) == set(other.classes):
                 one.own(records).add("changed", changed(one, other), against=other.title)
     adjust_by_score(tests)
@@ -154,19 +191,21 @@ def add_judge_comparisons(records: Records, results: Results) -> dict[str, SideB
 
 
 def add_common_pair(records: Records, pair: tuple[Judged, Judged], measures: tuple[Measure, Measure]) -> None:
-    """Two variants of one judge, each on the rows that both use, and `against` the other's title."""
+    """Record two variants of one judge, each on the rows that both use and `against` the other's title."""
     rows = common_rows(measures)
     for judged, other, measure in zip(pair, pair[::-1], measures, strict=True):
         judged.own(records).add_of("common_score", measure.on(rows).estimates(), against=other.title)
 
 
 def changed(one: Judged, other: Judged) -> Estimate:
-    """Of the rows on which both have a verdict, the share on which they differ."""
-    first, second = one.codes(one.classes), other.codes(one.classes)
+    """The share of rows on which two judges differ, of those on which both have a verdict."""
+    first = one.codes(one.classes)
+    second = other.codes(one.classes)
     both = (first >= 0) & (second >= 0)
     return share((first != second)[both], one.corpus.units[both])
 
 
 def standard_deviation(values: Sequence[float | None]) -> float | None:
+    """The sample standard deviation of the values that are not None, or None if there are under two."""
     known = [value for value in values if value is not None]
     return float(np.std(known, ddof=1)) if len(known) > 1 else None

@@ -27,10 +27,10 @@ WITHOUT_BLOCK = Ablation("without_block")
 
 
 def check_wording(number: int) -> Wording:
-    """In the paraphrase check. 0 is the prompt's own wording."""
+    """The variant of a wording in the paraphrase check. Number 0 is the prompt's own wording."""
     return Wording(f"paraphrase-{number}")
 
 
 def ladder_wording(number: int) -> Wording:
-    """On the legal ladder, where every verdict has one."""
+    """The variant of a wording on the legal ladder, where every verdict has one."""
     return Wording(str(number))

@@ -12,7 +12,10 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A label exactly when the status is `ok`: no other status ever stands for a class."""
+    """A judge's answer for one row.
+
+    It has a label exactly when its status is `ok`: no other status ever stands for a class.
+    """
 
     label: str | None
     scores: dict[str, float] | None = None
@@ -23,13 +26,14 @@ class Verdict:
     """JSON values such as `truncated`, `attempts`, `answer`, `confidence`, `rationale` and `trace`."""
 
     def __post_init__(self) -> None:
-        if (self.label is None) == (self.status == "ok"):
+        has_label = self.label is not None
+        if has_label != (self.status == "ok"):
             raise ValueError(f"A verdict with status {self.status} can't have the label {self.label}.")
 
     @classmethod
     def likeliest(
         cls, classes: Sequence[str], probabilities: Sequence[float], details: dict[str, Any] | None = None
     ) -> "Verdict":
-        """The verdict that some probabilities give."""
+        """The verdict for the likeliest class, with every class's probability as its scores."""
         scores = dict(zip(classes, probabilities, strict=True))
         return cls(classes[int(decide(probabilities))], scores, details=details)
