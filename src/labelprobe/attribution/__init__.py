@@ -1,1 +1,1 @@
-"""Explaining: cues from lexicon features, and SHAP values per word."""
+"""Explaining what drives a label: cues from lexicon features, and SHAP values per word."""

@@ -26,14 +26,17 @@ def tree_shap(booster: Any, features: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 @dataclass(frozen=True)
 class SavedCues:
-    """`table` has the lines of `cues.jsonl` for the ranking that is freest of artefacts, as the trees are."""
+    """The cue table and the trees of a finished `cues` run.
+
+    `table` has the lines of `cues.jsonl` for the ranking that is freest of artefacts, as the trees are.
+    """
 
     run: Run
     table: list[dict[str, Any]]
 
     @classmethod
     def open(cls, folder: str | PathLike[str], key: str = "cues") -> "SavedCues":
-        """`key` is the config key that named the folder."""
+        """Open the folder of a `cues` run. `key` is the config key that named it, for error messages."""
         run = Run(folder)
         if run.info["command"] != "cues":
             raise UserError(
@@ -52,7 +55,7 @@ class SavedCues:
 
     @property
     def fingerprint(self) -> str:
-        """That of the lexicon on which the trees were fitted."""
+        """The fingerprint of the lexicon on which the trees were fitted."""
         return str(self.run.info["lexicon"]["fingerprint"])
 
     @property

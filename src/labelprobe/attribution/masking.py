@@ -35,17 +35,18 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 class WordMasker:
-    """Masks a word by deleting it, which every kind of model can read. With nothing masked it gives the text.
+    """A shap masker that masks a word by deleting it, which every kind of model can read.
 
-    The features are the first `count` words. Any others go as soon as one word is masked, lest they move up
-    into the part that the model reads.
+    With nothing masked it gives the text. The features are the first `count` words. Any others go as soon as
+    one word is masked, lest they move up into the part that the model reads.
     """
 
     immutable_outputs = True
 
     def __init__(self, text: str, count: int | None = None) -> None:
         spans = word_spans(text)[:count]
-        self.text, self.shape = text, (1, len(spans))
+        self.text = text
+        self.shape = (1, len(spans))
         self.words = [text[start:end] for start, end in spans]
         self._gaps = [text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *spans])]
         self._after_neighbour = [gap + word for gap, word in zip(self._gaps, self.words, strict=True)]
@@ -56,7 +57,8 @@ class WordMasker:
         ]
 
     def __call__(self, mask: np.ndarray, _: Any = None) -> tuple[np.ndarray]:
-        return (np.array([self.keeping(np.flatnonzero(mask).tolist())], dtype=object),)
+        text = self.keeping(np.flatnonzero(mask).tolist())
+        return (np.array([text], dtype=object),)
 
     def keeping(self, kept: Sequence[int]) -> str:
         """The text with only the words at these positions, which ascend."""
@@ -65,26 +67,33 @@ class WordMasker:
         if not kept:
             return ""
         pieces = (
-            (self._after_neighbour if index == last + 1 else self._after_deletion)[index]
-            for last, index in pairwise(kept)
+            self._after_neighbour[index] if index == previous + 1 else self._after_deletion[index]
+            for previous, index in pairwise(kept)
         )
         return self._gaps[0] + self.words[kept[0]] + "".join(pieces)
 
     def mask_shapes(self, _: Any) -> list[tuple[int]]:
+        """The shape of a mask, which shap asks for: one entry for each word."""
         return [(len(self.words),)]
 
     def clustering(self, _: Any = None) -> np.ndarray:
-        """A scipy linkage of neighbouring words. It is nearly balanced, which needs the fewest
-        evaluations."""
+        """A scipy linkage that joins neighbouring words into phrases.
+
+        It is nearly balanced, which needs the fewest evaluations.
+        """
         count = len(self.words)
-        breaks, merges = [self._break_before(index) for index in range(count)], []
+        breaks = [self._break_before(index) for index in range(count)]
+        merges = []
 
         def join(start: int, end: int) -> int:
+            """Add the merges that make one phrase of these words, and return the number of its node."""
             size = end - start
             if size == 1:
                 return start
             cut = max(range(start + 1, end), key=lambda cut: breaks[cut] - abs((cut - start) / size - 0.5))
-            merges.append([join(start, cut), join(cut, end), size / count, size])
+            left = join(start, cut)
+            right = join(cut, end)
+            merges.append([left, right, size / count, size])
             return count + len(merges) - 1
 
         join(0, count)
@@ -92,9 +101,10 @@ class WordMasker:
 
     def _break_before(self, index: int) -> float:
         """How far off the middle of a phrase, as a share of it, a cut is worth moving to fall here."""
-        gap, before = self._gaps[index], self.words[index - 1]
+        gap = self._gaps[index]
+        previous_word = self.words[index - 1]
         if not gap:
             return 0.0
-        if "\n" in gap or _SENTENCE_END.fullmatch(before):
+        if "\n" in gap or _SENTENCE_END.fullmatch(previous_word):
             return 0.25
-        return 0.18 if _CLOSING.fullmatch(before) else 0.1
+        return 0.18 if _CLOSING.fullmatch(previous_word) else 0.1

@@ -15,15 +15,17 @@ class Scorer:
     """
 
     def __init__(self, judge: Judge) -> None:
-        if reason := judge.why_no_scores():
+        reason = judge.why_no_scores()
+        if reason:
             raise UserError(f"The judge {reason}")
         self.judge = judge
         self._known: dict[Item, Scored] = {}
 
     def __call__(self, items: Sequence[Item]) -> list[Scored]:
         items = [self.judge.as_read(item) for item in items]
-        if new := [item for item in dict.fromkeys(items) if item not in self._known]:
-            self._known.update(zip(new, self.judge.score(new), strict=True))
+        unscored = [item for item in dict.fromkeys(items) if item not in self._known]
+        if unscored:
+            self._known.update(zip(unscored, self.judge.score(unscored), strict=True))
         return [self._known[item] for item in items]
 
     def remember(self, item: Item, verdict: Verdict) -> None:
