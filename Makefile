@@ -7,7 +7,14 @@ KEYS ?=
 # Fewer benchmarks: make bench BENCH="lexicon bootstrap"
 BENCH ?= bootstrap lexicon prediction word_shap finetuning llm_scoring million_rows
 
-.PHONY: install demo study test test-server test-install lint stub check-statistics bench bench-gpu
+# Tests start many processes, and without cached bytecode each would compile torch and transformers anew.
+PYTEST := PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=$(abspath $(VENV))/bytecode OMP_NUM_THREADS=1 \
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+QUICK := tests/api/test_signatures.py tests/store/test_run.py tests/store/test_run_folders.py tests/corpus/test_reading.py \
+	tests/corpus/test_splitting.py tests/metrics tests/prompts tests/stats/test_against_libraries.py \
+	tests/judges/llm/test_reply_parser.py tests/commands/shift tests/commands/review/test_review_command.py
+
+.PHONY: install demo study test test-quick test-server test-install lint stub check-statistics bench bench-gpu
 
 install: $(INSTALLED)
 
@@ -23,7 +30,11 @@ study: $(INSTALLED)
 	$(BIN)/accelerate launch train.py configs/study.yaml $(KEYS)
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
+
+# Every command once, on planted rows. It needs no download.
+test-quick: $(INSTALLED)
+	HF_HUB_OFFLINE=1 $(PYTEST) $(QUICK)
 
 # Needs `ollama` on the PATH. The tests start it themselves, on a loopback port.
 test-server: $(INSTALLED)

@@ -15,6 +15,11 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.judges.llm.judge import LLMJudge
 from labelprobe.judges.llm.spec import LLMSpec
 from labelprobe.models.llm import connection
+import gc
+from matplotlib.figure import Figure
+
+
+SAVE_FIGURE = Figure.savefig
 
 
 @pytest.fixture(autouse=True)
@@ -101,6 +106,26 @@ def unbroken(tmp_path_factory, scripted_server, zoo, tiny_encoder):
         return done[command]
 
     return of
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _figures_are_not_rendered():
+    """Each figure is still built from its data. Rendering them all would take a third of the suite's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Figure, "savefig", lambda _, path, **__: Path(path).write_text(f"{Path(path).name:<99}"))
+        yield
+
+
+@pytest.fixture
+def rendered_figures(monkeypatch):
+    monkeypatch.setattr(Figure, "savefig", SAVE_FIGURE)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _libraries_are_not_collected():
+    """A study collects garbage after each cell, which would walk all of torch every time."""
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_configure():

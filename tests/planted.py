@@ -88,3 +88,11 @@ def build_decoder(folder, width=32):
     )
     LlamaForCausalLM(config).to(torch.bfloat16).save_pretrained(folder)
     return folder
+
+
+def without_its_list_of_files(model):
+    """As the first release saved a model, and as whoever tampers with one can make it."""
+    about = json.loads((model / "labelprobe.json").read_text())
+    del about["files"]
+    (model / "labelprobe.json").write_text(json.dumps(about))
+    return model

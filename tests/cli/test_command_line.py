@@ -133,7 +133,7 @@ def test_help_a_typo_and_analysis_never_import_torch():
     assert done.returncode == 0, done.stderr
 
 
-def test_the_demo_runs_as_configured_and_prints_its_table(tiny_encoder, capsys):
+def test_the_demo_runs_as_configured_and_prints_its_table(tiny_encoder, rendered_figures, capsys):
     assert main(["train", str(ROOT / "configs/demo.yaml"), f"model={tiny_encoder}", "epochs=1"]) == 0
     printed = capsys.readouterr()
     assert re.search(

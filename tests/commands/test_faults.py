@@ -105,12 +105,13 @@ def test_a_server_that_dies_and_returns(command, unbroken, server, monkeypatch):
 
 
 @pytest.mark.parametrize("command", EVERY)
-def test_hostile_texts_stay_text(command, unbroken, capsys):
+def test_hostile_texts_stay_text(command, unbroken, rendered_figures, capsys):
     _, run, _ = unbroken(command)
     labelprobe.report(out=run.path)
     page, latex = (run.path.joinpath(name).read_text() for name in ("report.html", "tables.tex"))
     assert not re.search("<script|<img src=x", page)
     assert r"\input" not in latex
+    assert {path.read_bytes()[1:4] for path in run.path.glob("figures/*")} <= {b"PNG", b"PDF"}
     assert "\x1b" not in page + latex + capsys.readouterr().out
     for path in run.path.glob("*.xlsx"):
         assert not [

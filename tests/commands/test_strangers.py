@@ -13,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import labelprobe
 from labelprobe import UserError
+from planted import without_its_list_of_files
 
 
 class Trap:
@@ -22,9 +23,8 @@ class Trap:
 
 @pytest.fixture
 def model(tiny_encoder, zoo):
-    return (
-        labelprobe.train(model=tiny_encoder, train=zoo, out="theirs", **FAST | {"epochs": 1}).path / "model"
-    )
+    folder = labelprobe.train(model=tiny_encoder, train=zoo, out="theirs", **FAST | {"epochs": 1}).path / "model"
+    return without_its_list_of_files(folder)
 
 
 def test_pickled_weights_are_not_run(model, zoo):
@@ -50,7 +50,7 @@ def test_a_models_own_code_is_not_run_unless_asked_for(model, zoo):
 )
 def test_a_baseline_that_names_a_function_is_refused(content, zoo):
     run = labelprobe.train(model="majority", train=zoo, out="theirs")
-    (run.path / "model/model.skops").write_bytes(content)
+    (without_its_list_of_files(run.path / "model") / "model.skops").write_bytes(content)
     with pytest.raises(UserError, match=r"model\.skops"):
         labelprobe.evaluate(corpus=zoo, judge="theirs")
     assert not Path("sprung").exists()

@@ -12,6 +12,7 @@ from planted import FAST, ROOT
 
 import labelprobe
 from labelprobe import Run, UserError
+from planted import without_its_list_of_files
 
 REPORT = ("report.html", "tables.tex", "tables.xlsx", "metrics.json", "fingerprint.json")
 FIRST_RELEASE = sorted(ROOT.glob("tests/data/run-v1*"))
@@ -121,9 +122,7 @@ def trained(request, tmp_path_factory, tiny_encoder, zoo):
 def test_a_model_with_a_damaged_file_judges_nothing(trained, zoo, lists_its_files):
     model = copy_of(trained) / "model"
     if not lists_its_files:
-        about = json.loads((model / "labelprobe.json").read_text())
-        del about["files"]
-        (model / "labelprobe.json").write_text(json.dumps(about))
+        without_its_list_of_files(model)
     for path in (path for path in model.iterdir() if path.name != "README.md"):
         for left in harms(path.read_bytes())[: 5 if lists_its_files else 4]:
             named = path.name if lists_its_files or path.name == "trained_on.txt" else "model"

@@ -135,8 +135,8 @@ def _scored_rows(folder: Path, info: RunInfo) -> Iterator[tuple[tuple[Any, ...],
     except (OSError, ValueError):
         return
     for record in records:
-        if record["judge"] in info.get("judges", {}) and record["n"] and info["command"] != "reshape":
-            key = (record["corpus"], record["judge"], record["task"], record["variant"])
+        if record.get("judge") in info.get("judges", {}) and record.get("n") and info["command"] != "reshape":
+            key = tuple(record.get(name) for name in ("corpus", "judge", "task", "variant"))
             if record["metric"] == "trained_on":
                 yield key, record["n"] - record["value"]
             elif record["metric"] in ("coverage", "accuracy", "auc"):

@@ -17,8 +17,14 @@ from labelprobe.reporting.sections.traces import chain_section
 REFUSAL = "I'm sorry, but I can't help with that."
 
 
+def climb(ladder, corpus):
+    answers = {batch.output: batch.verdicts for batch in ladder.stream(corpus)}
+    assert list(answers) == ladder.outputs
+    return answers
+
+
 def corpus_of(*texts):
-    return Corpus("texts", pd.DataFrame({"text": texts}), pd.DataFrame(), {})
+    return Corpus("texts", pd.DataFrame({"id": range(len(texts)), "text": texts}), pd.DataFrame(), {})
 
 
 def spec_of(**keys):
@@ -116,9 +122,7 @@ def test_what_the_right_protects_is_not_punishable():
 )
 def test_an_extracted_group_is_matched_against_the_list(reply, label):
     with StubServer(lambda call: reply if "response_format" in call.body else "I looked.") as server:
-        answers = Ladder(spec_of(base_url=server.url), "cache", ["extraction"], [], 1).climb(
-            corpus_of("a post")
-        )
+        answers = climb(Ladder(spec_of(base_url=server.url), "cache", ["extraction"], [], 1), corpus_of("a post"))
     (verdict,) = answers["extraction/target", "0"]
     assert (verdict.label, verdict.status) == (label, "ok" if label else "unparsed")
 
@@ -187,7 +191,7 @@ def test_a_local_model_scores_every_rung_and_is_asked_once(tmp_path):
         return Ladder(spec, "cache", [*APPROACHES, "extraction"], ["drugs", "400"], 1)
 
     first = ladder()
-    planned, answers = first.plan(corpus), first.climb(corpus)
+    planned, answers = first.plan(corpus), climb(first, corpus)
     assert len(answers) == 10 + 4 * 6 + 4 + 1
     assert first.describe()["calls"] == planned.calls == (6 + 4 * 5 + 4) * (2 + 3) + 2
     for verdict in answers["right_title", "0"]:
@@ -196,5 +200,5 @@ def test_a_local_model_scores_every_rung_and_is_asked_once(tmp_path):
         assert verdict.scores[verdict.label] == pytest.approx(step["confidence"])
     again = ladder()
     assert again.plan(corpus).stored == planned.calls
-    assert again.climb(corpus) == answers
+    assert climb(again, corpus) == answers
     assert again.describe()["calls"] == 0

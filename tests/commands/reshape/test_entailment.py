@@ -76,6 +76,8 @@ def test_a_part_that_is_added_to_a_finished_run_keeps_the_stored_scores(tiny_enc
     run = audit(tiny_encoder)
     whole, info = run.table("meaning"), run.info
     del info["meaning"]["models"]["entailment"]
+    del info["manifest"]  # As in a run of the first release.
+    info["files"] = [path.name for path in run.path.glob("*.jsonl")]
     (run.path / "run.json").write_text(json.dumps(info))
     older = whole.drop(columns=["rewrite_follows", "original_follows"]).assign(similarity=0.25)
     older.to_json(run.path / "meaning.jsonl", orient="records", lines=True)
