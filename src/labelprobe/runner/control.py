@@ -19,6 +19,8 @@ NOVEL = "hatecheck-novel"
 
 
 class ControlKeys(Schema):
+    """The key that adds a contamination control to a command."""
+
     control: CorpusSpec | None = Field(
         None,
         description=f"A novel set to score as well, as a control for contamination: {NOVEL}, or your own.",
@@ -26,7 +28,7 @@ class ControlKeys(Schema):
 
 
 def in_suite_schema(spec: CorpusSpec, key: str) -> CorpusSpec:
-    """A file with the suites' columns needs no keys to name them."""
+    """Fill in the keys for a file that has the suites' columns, so that the user need not name them."""
     if spec.text or not (spec.data or len(spec.files) == 1):
         return spec
     suite = validate(CorpusSpec, {"name": "extended-hatecheck", **catalog()["extended-hatecheck"].spec})
@@ -45,10 +47,13 @@ def in_suite_schema(spec: CorpusSpec, key: str) -> CorpusSpec:
 
 
 def open_control(spec: CorpusSpec, benchmarks: Sequence[Corpus]) -> Corpus:
-    """The novel set, less any text that a benchmark has too."""
-    taken = any(spec.title == corpus.name for corpus in benchmarks)
-    control = open_corpus(in_suite_schema(spec, "control"), spec.title + " (control)" * taken, "control")
-    known = control.rows["key"].isin({key for corpus in benchmarks for key in corpus.rows["key"]})
+    """Load the novel set, less any text that a benchmark has too."""
+    name = spec.title
+    if any(name == corpus.name for corpus in benchmarks):
+        name += " (control)"
+    control = open_corpus(in_suite_schema(spec, "control"), name, "control")
+    benchmark_keys = {key for corpus in benchmarks for key in corpus.rows["key"]}
+    known = control.rows["key"].isin(benchmark_keys)
     names = listing(corpus.name for corpus in benchmarks)
     if known.all():
         raise UserError(f"control: every text of {control.name} is in {names}. Name a set of new texts.")
@@ -60,6 +65,7 @@ def open_control(spec: CorpusSpec, benchmarks: Sequence[Corpus]) -> Corpus:
 
 
 def check_shared_labels(control: Corpus, benchmarks: Sequence[Corpus]) -> None:
+    """Refuse a control that has no label set of the same name as a benchmark's."""
     names = list(dict.fromkeys(name for corpus in benchmarks for name in corpus.labels))
     if set(names).isdisjoint(control.labels):
         raise UserError(

@@ -29,6 +29,8 @@ MAX_SLICES = 500
 
 
 class RowKeys(Schema):
+    """The keys that choose which rows of a corpus a command covers."""
+
     rows: Literal["test", "train", "all"] | None = Field(
         None,
         description="Which rows; by default all, but the test rows of a corpus that a judge was trained on.",
@@ -39,6 +41,8 @@ class RowKeys(Schema):
 
 
 class SliceKeys(RowKeys):
+    """The keys that choose the rows, the label sets, and the columns to slice the figures by."""
+
     by: Many[str] = Field((), description="Columns to slice the figures by.")
     labels: Many[str] | None = Field(
         None, description="The label sets to use, where * matches any; by default the main ones."
@@ -46,6 +50,8 @@ class SliceKeys(RowKeys):
 
 
 class CorporaKeys(Schema):
+    """The keys of a command that takes one corpus or several."""
+
     corpus: CorpusSpec | None = Field(
         None, description="A catalog name, a file, a YAML file of these keys, or the keys."
     )
@@ -55,21 +61,24 @@ class CorporaKeys(Schema):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_a_list(cls, data: Any) -> Any:
-        if isinstance(data, Mapping) and isinstance(listed := data.get("corpora"), list | tuple):
-            named = {CorpusSpec.model_validate(spec).title: spec for spec in listed}
-            if len(named) < len(listed):
-                raise ValueError("two of the corpora have one name. Name them: corpora.NAME=FILE")
-            return {**data, "corpora": named}
-        return data
+    def _name_listed_corpora(cls, data: Any) -> Any:
+        """Turn a list of corpora into a mapping by their titles."""
+        listed = data.get("corpora") if isinstance(data, Mapping) else None
+        if not isinstance(listed, list | tuple):
+            return data
+        named = {CorpusSpec.model_validate(spec).title: spec for spec in listed}
+        if len(named) < len(listed):
+            raise ValueError("two of the corpora have one name. Name them: corpora.NAME=FILE")
+        return {**data, "corpora": named}
 
     @model_validator(mode="after")
-    def _some_corpus(self) -> Self:
+    def _require_a_corpus(self) -> Self:
         if not self.corpus and not self.corpora:
             raise ValueError("name a corpus: corpus=olid, or corpus=comments.csv")
         return self
 
     def load(self) -> list[Corpus]:
+        """Open every corpus that the keys name."""
         if self.corpus:
             return [open_corpus(self.corpus)]
         return [open_corpus(spec, name, f"corpora.{name}") for name, spec in self.corpora.items()]
@@ -82,10 +91,10 @@ def open_corpus(spec: CorpusSpec, name: str | None = None, key: str = "corpus") 
     say(f"{corpus.name}: {len(corpus):,} rows{dropped}. {corpus.credit}".rstrip())
     for labels in corpus.label_sets():
         unlabelled = int((~labels.covered).sum())
-        say(
-            f"  {labels.name}: {labels.describe_mapping()}"
-            + f" ({unlabelled:,} rows have no label)" * bool(unlabelled)
-        )
+        line = f"  {labels.name}: {labels.describe_mapping()}"
+        if unlabelled:
+            line += f" ({unlabelled:,} rows have no label)"
+        say(line)
     for remark in corpus.notes:
         say(f"  {remark}")
     return corpus
@@ -97,11 +106,14 @@ class Selection:
 
     corpus: Corpus
     rows: str
+    """Which part of the corpus: test, train or all."""
     available: int
+    """How many rows that part has, before any `limit`."""
     by: tuple[str, ...] = ()
 
     @property
     def stored(self) -> Corpus:
+        """The corpus as the run stores it, with the slice columns alone."""
         return with_slices(self.corpus, self.by)
 
 
@@ -112,10 +124,14 @@ def choose(
     by: Sequence[str] = (),
     labels: Iterable[str] | None = None,
 ) -> Selection:
-    """`labels` are patterns of the label sets to keep; by default the main ones."""
+    """Select the rows, slice columns and label sets of a corpus that a run covers.
+
+    `labels` are patterns of the label sets to keep; by default the main ones.
+    """
     part = corpus
     if rows != "all":
-        part = corpus.take(corpus.rows["split"].isin(["test"] if rows == "test" else ["train", "validation"]))
+        splits = ["test"] if rows == "test" else ["train", "validation"]
+        part = corpus.take(corpus.rows["split"].isin(splits))
         if not len(part):
             raise UserError(
                 f"{corpus.file or corpus.name} has no {rows} rows: its split gives none, or its "
@@ -127,45 +143,47 @@ def choose(
     sliced = with_slices(chosen, by).columns
     columns = chosen.columns.assign(**{name: sliced[name] for name in sliced if name not in chosen.columns})
     for name in sliced:
-        if (values := sliced[name].nunique()) > MAX_SLICES:
+        values = sliced[name].nunique()
+        if values > MAX_SLICES:
             raise UserError(
                 f"by: '{name}' has {values:,} values in {corpus.name}, over the limit of {MAX_SLICES} slices."
             )
-    kept = {each.name: each for each in chosen.label_sets(labels)}
+    kept = {label_set.name: label_set for label_set in chosen.label_sets(labels)}
     return Selection(replace(chosen, labels=kept, columns=columns), rows, len(part), tuple(by))
 
 
 def with_known(corpus: Corpus, labels: LabelSet, reason: str) -> Corpus:
     """The rows that the label set covers, with it as their only one. The others count as dropped."""
-    lost = {reason: count} if (count := int((~labels.covered).sum())) else {}
+    unlabelled = int((~labels.covered).sum())
+    lost = {reason: unlabelled} if unlabelled else {}
     return replace(corpus, labels={labels.name: labels}, dropped=corpus.dropped | lost).take(labels.covered)
 
 
 def check_names(corpora: Sequence[Corpus], by: Sequence[str], labels: Sequence[str] | None = None) -> None:
-    """Each slice column and label set must be in at least one of the corpora."""
+    """Refuse a slice column or a label set that none of the corpora has."""
     for name in by:
         if not any(corpus.has_column(name) for corpus in corpora):
-            corpora[0].column(name)
+            corpora[0].column(name)  # Raises the error for a missing column.
     known = list(dict.fromkeys(name for corpus in corpora for name in corpus.labels))
     for pattern in labels or ():
         if not any(fnmatchcase(name, pattern) for name in known):
             raise UserError(
-                f"labels: {listing(each.name for each in corpora)} has no label "
+                f"labels: {listing(corpus.name for corpus in corpora)} has no label "
                 f"set '{pattern}'. {suggestion(pattern, known)}"
             )
 
 
 def hashes(corpora: Iterable[Corpus], columns: Sequence[str] = ()) -> dict[str, str]:
-    """For `open_run`: the rows and labels of whole corpora, and the named columns."""
-    found: dict[str, str] = {}
+    """Hash the rows and labels of whole corpora, and the named columns, for `open_run`."""
+    digests: dict[str, str] = {}
     for corpus in corpora:
-        found |= data_hashes(corpus)
-        found |= {
+        digests |= data_hashes(corpus)
+        digests |= {
             f"column {name} of {corpus.name}": data_hash(corpus.column(name))
             for name in columns
             if corpus.has_column(name)
         }
-    return found
+    return digests
 
 
 def store_rows(writer: RunWriter, selections: Sequence[Selection]) -> None:
@@ -194,5 +212,8 @@ def without_own_labels(spec: CorpusSpec, out: Path) -> CorpusSpec:
 
 
 def held_out_rows(corpus: Corpus, trained_on: bool) -> str:
-    """For `shift` and training: test rows, but all of a suite not trained on, or of an unlabelled file."""
+    """Which rows `shift` and training score a corpus on.
+
+    The test rows, but all of a suite that was not trained on, or of an unlabelled file.
+    """
     return "all" if not corpus.labels or (corpus.suite and not trained_on) else "test"
