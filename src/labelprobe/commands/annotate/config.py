@@ -5,9 +5,7 @@ from pydantic import Field
 from labelprobe.commands.annotate.consensus import Rule
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.runner.judge_keys import JudgeKeys
-from labelprobe.runner.rows import (
-    SliceKeys,
-)
+from labelprobe.runner.rows import SliceKeys
 from labelprobe.runner.running import RunConfig
 
 EXAMPLE = (

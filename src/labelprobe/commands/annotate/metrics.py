@@ -19,6 +19,8 @@ from labelprobe.stats.intervals import share
 
 @dataclass(frozen=True)
 class Annotation:
+    """A stored `annotate` run: the judges' votes, their consensus, and the label sets to compare it with."""
+
     corpus: Corpus
     rows: str
     judges: list[Judged]
@@ -27,116 +29,154 @@ class Annotation:
     consensus: Consensus
     rule: Rule
     floor: float | None
+    """The least confidence with which a vote counts."""
     human: LabelSet | None
 
     @classmethod
     def of(cls, results: Results) -> "Annotation":
-        (corpus,), about = results.corpora.values(), results.run.info["annotation"]
-        taken, votes = set(corpus.labels), []
+        """Work out the consensus from a run's stored verdicts."""
+        (corpus,) = results.corpora.values()
+        settings = results.run.info["annotation"]
+        taken = set(corpus.labels)
+        votes = []
         for judged in results.judged:
-            votes.append(replace(judged.as_labels(), name=unused_name(judged.title, "judge", taken)))
-            taken.add(votes[-1].name)
-        rule, floor = about["consensus"], about["min_confidence"]
+            name = unused_name(judged.title, "judge", taken)
+            votes.append(replace(judged.as_labels(), name=name))
+            taken.add(name)
+        rule = settings["consensus"]
+        floor = settings["min_confidence"]
         consensus = decide(unused_name("reannotated", "this run", taken), results.judged, rule, floor)
-        human = corpus.labels.get(about["human"] or "")
+        human = corpus.labels.get(settings["human"] or "")
         return cls(corpus, results.rows_of(corpus.name), results.judged, votes, consensus, rule, floor, human)
 
     @property
     def originals(self) -> list[LabelSet]:
+        """The corpus's label sets, but for the human one."""
         return [labels for labels in self.corpus.labels.values() if labels is not self.human]
 
     @property
     def candidates(self) -> list[LabelSet]:
-        """What is checked against the human-labelled rows."""
-        everything = [self.consensus.labels, *self.votes, *self.originals]
-        return [labels for labels in everything if self.human and shared_classes(self.human, labels)]
+        """The label sets that are checked against the human-labelled rows."""
+        label_sets = [self.consensus.labels, *self.votes, *self.originals]
+        return [labels for labels in label_sets if self.human and shared_classes(self.human, labels)]
 
     def overdrawn_flips(self) -> Iterator[tuple[LabelSet, float, float]]:
         """Each original whose flips are clearly commoner among the human-labelled rows than elsewhere.
 
         With it come those two shares of flips.
         """
-        new, units = self.consensus.labels, self.corpus.units
+        new = self.consensus.labels
+        units = self.corpus.units
         for old in self.originals:
             if self.human and shared_classes(old, new):
-                both, flipped = old.covered & new.covered, np.asarray(old.values != new.values)
+                both = old.covered & new.covered
+                flipped = np.asarray(old.values != new.values)
                 sides = (both & self.human.covered, both & ~self.human.covered)
                 inside, outside = (share(flipped[rows], units[rows]) for rows in sides)
                 if inside.value and outside.value is not None and inside.ends[0] > outside.ends[1]:
                     yield old, inside.value, outside.value
 
-    def own(self, records: Records) -> Records:
+    def view_of(self, records: Records) -> Records:
+        """The records under this run's corpus and rows."""
         return records.under(corpus=self.corpus.name, rows=self.rows)
 
-    def answers(self, position: int) -> LabelSet:
+    def answer_pairs(self) -> list[tuple[LabelSet, LabelSet]]:
+        """The answers of every two judges."""
+        answers = [self._answers(position) for position in range(len(self.judges))]
+        return list(combinations(answers, 2))
+
+    def _answers(self, position: int) -> LabelSet:
         """A judge's verdicts in which `implicit` and `undecided` are classes like the others."""
-        votes, outcome = self.votes[position], outcomes(self.judges[position])
+        votes = self.votes[position]
+        outcome = outcomes(self.judges[position])
         values = votes.values.mask(outcome.isin(STAGES["decided"]), outcome)
         further = [name for name in STAGES["decided"] if name not in votes.classes and (values == name).any()]
         return replace(votes, values=values, classes=(*votes.classes, *further))
 
 
 def add_annotation(records: Records, annotation: Annotation) -> None:
-    own, corpus, new = annotation.own(records), annotation.corpus, annotation.consensus.labels
-    _add_funnel(own, annotation)
+    """Add every figure of a re-annotation to the records."""
+    corpus_records = annotation.view_of(records)
+    corpus = annotation.corpus
+    new = annotation.consensus.labels
+    _add_funnel(corpus_records, annotation)
+    _add_shares(corpus_records, annotation)
     for judged in annotation.judges:
         add_scores(records, judged)
-    add_agreement(own, corpus, annotation.votes)
-    for first, second in combinations(map(annotation.answers, range(len(annotation.judges))), 2):
-        _add_answer_pair(own, corpus, first, second)
+    add_agreement(corpus_records, corpus, annotation.votes)
+    for first, second in annotation.answer_pairs():
+        _add_answer_pair(corpus_records, corpus, first, second)
     for original in annotation.originals:
-        add_pair(own, corpus, original, new)
+        add_pair(corpus_records, corpus, original, new)
         if shared_classes(original, new):
-            add_typical_words(own, corpus, original, new)
+            add_typical_words(corpus_records, corpus, original, new)
     if annotation.human:
         for labels in annotation.candidates:
-            _add_accuracy(own, corpus, annotation.human, labels)
+            _add_accuracy(corpus_records, corpus, annotation.human, labels)
 
 
 def _add_funnel(records: Records, annotation: Annotation) -> None:
-    corpus, reasons, new = annotation.corpus, annotation.consensus.reasons, annotation.consensus.labels
-    groups, kept, left = corpus.units, new.covered, len(corpus)
+    """Add the rows set aside for each reason, and the rows left after each stage."""
+    corpus = annotation.corpus
+    groups = corpus.units
+    left = len(corpus)
     records.add("rows", left, len(corpus))
     for stage, stage_reasons in STAGES.items():
         for reason in stage_reasons:
-            lost = np.asarray(reasons == reason)
+            lost = np.asarray(annotation.consensus.reasons == reason)
             left -= int(lost.sum())
             records.add("set_aside", int(lost.sum()), len(corpus), class_=reason)
             records.add("set_aside_rate", share(lost, groups), class_=reason)
         records.add(stage, left, len(corpus))
+
+
+def _add_shares(records: Records, annotation: Annotation) -> None:
+    """Add the share kept of each slice and each old class, and each class's share of its label set."""
+    corpus = annotation.corpus
+    groups = corpus.units
+    new = annotation.consensus.labels
+    kept = new.covered
     for where, rows in slices(corpus):
         records.add("kept_rate", share(kept[rows], groups[rows]), slice=where)
     for labels in (*corpus.labels.values(), new):
         covered = labels.covered
         for name in labels.classes:
-            inside, here = np.asarray(labels.values == name), records.under(labels=labels.name, class_=name)
-            here.add("label_share", share(inside[covered], groups[covered]))
+            inside = np.asarray(labels.values == name)
+            class_records = records.under(labels=labels.name, class_=name)
+            class_records.add("label_share", share(inside[covered], groups[covered]))
             if labels is not new:
-                here.add("kept_rate", share(kept[inside], groups[inside]))
+                class_records.add("kept_rate", share(kept[inside], groups[inside]))
 
 
 def _add_answer_pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
-    """Kappa on the classes alone leaves out the rows that the judges found hardest; this one has them."""
-    records, classes = (
-        records.under(labels=first.name, against=second.name),
-        shared_classes(first, second) or (),
-    )
-    pair = first.codes(classes), second.codes(classes), len(classes), corpus.units
-    confusion = Confusion.of(*pair)
-    records.add("answer_kappa", cohens_kappa(*pair))
+    """Add the kappa and the cross-table of two judges' answers, `implicit` and `undecided` included.
+
+    Kappa on the classes alone leaves out the rows that the judges found hardest; this one has them.
+    """
+    records = records.under(labels=first.name, against=second.name)
+    classes = shared_classes(first, second) or ()
+    first_codes = first.codes(classes)
+    second_codes = second.codes(classes)
+    confusion = Confusion.of(first_codes, second_codes, len(classes), corpus.units)
+    records.add("answer_kappa", cohens_kappa(first_codes, second_codes, len(classes), corpus.units))
     for (i, j), rows in np.ndenumerate(confusion.counts):
         records.add("answers", int(rows), confusion.n, class_=arrow(classes[i], classes[j]))
 
 
 def _add_accuracy(records: Records, corpus: Corpus, human: LabelSet, labels: LabelSet) -> None:
-    """A class's accuracy is of the rows that people put in it; its precision, of those `labels` does."""
-    records, groups = records.under(labels=human.name, against=labels.name), corpus.units
+    """Add the coverage, accuracy and precision of a label set against the human one.
+
+    A class's accuracy is of the rows that people put in it; its precision, of those `labels` does.
+    """
+    records = records.under(labels=human.name, against=labels.name)
+    groups = corpus.units
     classes = shared_classes(human, labels) or ()
     confusion = Confusion.of(human.codes(classes), labels.codes(classes), len(classes), groups)
     records.add("coverage", share(labels.covered[human.covered], groups[human.covered]))
     records.add("accuracy", confusion.rate(np.eye(len(classes), dtype=bool)))
     for code, name in enumerate(human.classes):
-        hit, inside = confusion.mask(code, code), np.asarray(human.values == name)
+        hit = confusion.mask(code, code)
+        inside = np.asarray(human.values == name)
         records.add("coverage", share(labels.covered[inside], groups[inside]), class_=name)
         records.add("accuracy", confusion.rate(hit, confusion.mask(code)), class_=name)
         records.add("precision", confusion.rate(hit, confusion.mask(predicted=code)), class_=name)

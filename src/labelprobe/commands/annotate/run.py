@@ -30,13 +30,16 @@ from labelprobe.terminal import show
 
 
 def run(settings: Config) -> Run:
+    """Ask every judge about the chosen rows, and write their consensus and the report."""
     out = settings.folder("annotate")
     settings = settings.model_copy(update={"corpus": without_own_labels(settings.corpus, out)})
     corpus = open_corpus(settings.corpus)
     check_names([corpus], settings.by, settings.labels)
     judges = settings.build(corpus, "offensive")
-    human = _human(settings, corpus, _classes(judges))
-    names = [*(labels.name for labels in corpus.label_sets(settings.labels)), *filter(None, [human])]
+    human = _human_label_set(settings, corpus, _common_classes(judges))
+    names = [labels.name for labels in corpus.label_sets(settings.labels)]
+    if human:
+        names.append(human)
     rows = settings.rows or default_rows(judges.values(), corpus)
     selection = choose(corpus, rows, settings.limit, settings.by, map(escape, names))
     assignments = assign(judges, [selection.corpus])
@@ -68,7 +71,8 @@ def run(settings: Config) -> Run:
     return annotated
 
 
-def _classes(judges: Mapping[str, Judge]) -> tuple[str, ...]:
+def _common_classes(judges: Mapping[str, Judge]) -> tuple[str, ...]:
+    """The classes to vote on. There must be two or more judges, and one must have all the others' classes."""
     if len(judges) < 2:
         raise UserError(
             "annotate needs two or more judges: judges.a.llm=MODEL judges.b.llm=MODEL. "
@@ -84,7 +88,8 @@ def _classes(judges: Mapping[str, Judge]) -> tuple[str, ...]:
     return classes
 
 
-def _human(settings: Config, corpus: Corpus, classes: tuple[str, ...]) -> str | None:
+def _human_label_set(settings: Config, corpus: Corpus, classes: tuple[str, ...]) -> str | None:
+    """The name of the label set to measure accuracy on, if any. One that is unfit for that is refused."""
     if settings.human is None and "human" not in corpus.labels:
         return None
     labels = corpus.label_set(settings.human or "human", "human")
@@ -104,13 +109,14 @@ def _human(settings: Config, corpus: Corpus, classes: tuple[str, ...]) -> str | 
 
 
 def _write_labels(writer: RunWriter, allow_failed: bool) -> str | None:
-    """Returns the failed calls, in words, if they keep the labels from being written."""
+    """Write `labels.jsonl`. If failed calls keep it from being written, return those in words."""
     annotation = writer.read(lambda stored: Annotation.of(Results.of(stored)))
     failed = {judged.title: int((outcomes(judged) == "failed").sum()) for judged in annotation.judges}
     if any(failed.values()) and not allow_failed:
         writer.remove("labels.jsonl")
         return listing(f"{count:,} to {name}" for name, count in failed.items() if count)
-    labels, reasons = annotation.consensus.labels, annotation.consensus.reasons
+    labels = annotation.consensus.labels
+    reasons = annotation.consensus.reasons
     writer.update(label_classes=labels.classes)
     writer.write_lines(
         "labels", label_lines(annotation.corpus, label=labels.values, reason=reasons, model_labelled=True)

@@ -5,9 +5,7 @@ from pydantic import Field
 from labelprobe.commands.review.answers import AnswerFile
 from labelprobe.config.schema import Many
 from labelprobe.corpus.spec import CorpusSpec
-from labelprobe.runner.rows import (
-    SliceKeys,
-)
+from labelprobe.runner.rows import SliceKeys
 from labelprobe.runner.running import RunConfig
 
 EXAMPLE = "corpus=mine.yaml labels=[original,reannotated] out=checkpoints/review"

@@ -21,16 +21,16 @@ STATES = ("answered", "unsure", "blank")
 
 
 def draw(corpus: Corpus, per_direction: int, seed: int) -> pd.DataFrame:
-    """`id`, `text`, `key` and `code` of flips between a corpus's two label sets, in the sheet's order.
+    """Sample flips between a corpus's two label sets: `id`, `text`, `key` and `code`, in the sheet's order.
 
     The code stands for the id, as ids often run in the order of the labels. Rows go in the order of their
     codes: in that of the draw, the direction with more flips would come first. Filled-in sheets depend on
     both, so neither may change.
     """
-    directions = flipped_rows(*corpus.labels.values()).values()
-    parts = [
-        sample(corpus.take(corpus.rows.index.isin(rows)), per_direction, seed).rows for rows in directions
-    ]
+    parts = []
+    for rows in flipped_rows(*corpus.labels.values()).values():
+        flips = corpus.take(corpus.rows.index.isin(rows))
+        parts.append(sample(flips, per_direction, seed).rows)
     drawn = pd.concat([corpus.rows.iloc[:0], *parts])[["id", "text", "key"]]
     # The letter keeps a spreadsheet from taking a code for a number.
     codes = [f"r{short_hash(f'review:{row.id}:{row.key}')}" for row in drawn.itertuples()]
@@ -39,6 +39,8 @@ def draw(corpus: Corpus, per_direction: int, seed: int) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Review:
+    """A stored `review` run: the sampled flips, and the reviewer's answers if they are back."""
+
     corpus: Corpus
     rows: str
     drawn: Corpus
@@ -50,11 +52,13 @@ class Review:
 
     @classmethod
     def of(cls, results: Results) -> "Review":
+        """Read the sample and its answers from a run."""
         (corpus,) = results.corpora.values()
         fields = ["id", "code", "state", "answer", "category", "note"]
         stored = results.run.table("sample").reindex(columns=fields).astype("str").set_index("id")
         drawn = corpus.take(corpus.rows["id"].isin(stored.index))
-        answers, category = stored.loc[drawn.rows["id"]].reset_index(drop=True), None
+        answers = stored.loc[drawn.rows["id"]].reset_index(drop=True)
+        category = None
         if answers["category"].notna().any():
             category = "category (sheet)" if "category" in drawn.columns else "category"
             drawn = replace(drawn, columns=drawn.columns.assign(**{category: answers["category"].fillna("")}))
@@ -62,15 +66,18 @@ class Review:
 
     @property
     def pair(self) -> tuple[LabelSet, LabelSet]:
+        """The two label sets under review, on the sampled rows."""
         first, second = self.drawn.labels.values()
         return first, second
 
     @property
     def can_reject_both(self) -> bool:
+        """Whether there is a third class, so that an answer may side with neither label set."""
         return len(shared_classes(*self.pair) or ()) > 2
 
     @property
     def returned(self) -> bool:
+        """Whether any answer has come back."""
         return bool((self.answers["state"] != "blank").any())
 
     def directions(self) -> Iterator[tuple[str | None, np.ndarray]]:
@@ -79,7 +86,8 @@ class Review:
             yield arrow(old, new), np.isin(np.arange(len(self.drawn)), rows)
         yield None, np.ones(len(self.drawn), dtype=bool)
 
-    def own(self, records: Records) -> Records:
+    def view_of(self, records: Records) -> Records:
+        """The records under this review's corpus, rows and two label sets."""
         first, second = self.pair
         return records.under(corpus=self.corpus.name, rows=self.rows, labels=first.name, against=second.name)
 
@@ -90,49 +98,59 @@ class Review:
 
 
 def add_review(records: Records, review: Review) -> None:
-    """`records` is the review's own view, which holds the pair's flips already."""
+    """Add the size of the sample and, once answers are back, how often they side with each label set.
+
+    `records` is the review's own view, which holds the pair's flips already.
+    """
+    states = review.answers["state"]
     for direction, inside in review.directions():
-        own, size = records.under(class_=direction), int(inside.sum())
-        own.add("sampled", size, records.value("flips", class_=direction))
+        direction_records = records.under(class_=direction)
+        size = int(inside.sum())
+        direction_records.add("sampled", size, records.value("flips", class_=direction))
         if review.returned:
             for state in STATES:
-                own.add(state, int((review.answers["state"][inside] == state).sum()), size)
-            _add_sides(own, review, inside & np.asarray(review.answers["state"] == "answered"))
+                direction_records.add(state, int((states[inside] == state).sum()), size)
+            _add_sides(direction_records, review, inside & np.asarray(states == "answered"))
     if review.returned:
         directions = [direction for direction, _ in review.directions() if direction]
         flips = [records.value("flips", class_=direction) for direction in directions]
         for _, keys in review.sides():
             shares = [records.get("sided_with", class_=direction, **keys) or {} for direction in directions]
-            records.add("sided_with_weighted", _weighted(shares, flips), **keys)
+            records.add("sided_with_weighted", _weighted_share(shares, flips), **keys)
 
 
 def _add_sides(records: Records, review: Review, answered: np.ndarray) -> None:
-    groups, answers = review.drawn.units, review.answers["answer"]
+    """Add the share of the `answered` rows that side with each label set, overall and in each slice."""
+    groups = review.drawn.units
+    answers = review.answers["answer"]
     sided = [(np.asarray(answers == labels.values), keys) for labels, keys in review.sides()]
+    (with_first, _), (with_second, _) = sided
+    with_neither = ~(with_first | with_second)
     for where, rows in slices(review.drawn):
         rows = rows[answered[rows]]
-        if where is None or len(rows):
-            for hits, keys in sided:
-                records.add("sided_with", share(hits[rows], groups[rows]), slice=where, **keys)
-            if review.can_reject_both:
-                neither = ~(sided[0][0] | sided[1][0])
-                records.add("sided_with_neither", share(neither[rows], groups[rows]), slice=where)
-        if where and len(rows):
+        if where and not len(rows):
+            continue
+        for hits, keys in sided:
+            records.add("sided_with", share(hits[rows], groups[rows]), slice=where, **keys)
+        if review.can_reject_both:
+            records.add("sided_with_neither", share(with_neither[rows], groups[rows]), slice=where)
+        if where:
             inside = np.isin(np.flatnonzero(answered), rows)
             records.add("answer_share", share(inside, groups[answered]), slice=where)
 
 
-def _weighted(shares: list[Record], sizes: list[int]) -> Estimate:
+def _weighted_share(shares: list[Record], sizes: list[int]) -> Estimate:
     """The mean of independent shares, weighted by size; undefined if any is.
 
     Its interval adds theirs in quadrature (Zou and Donner's MOVER), so a unanimous direction still has width.
     """
-    answers = sum(each["n"] for each in shares)
-    if any(each["value"] is None for each in shares):
+    answers = sum(record["n"] for record in shares)
+    if any(record["value"] is None for record in shares):
         return Estimate(None, n=answers)
-    parts = [(size / sum(sizes), each) for size, each in zip(sizes, shares, strict=True)]
-    value = min(1.0, sum(weight * each["value"] for weight, each in parts))
-    below, above = (
-        hypot(*(weight * (each[end] - each["value"]) for weight, each in parts)) for end in ("low", "high")
-    )
-    return Estimate(value, max(0.0, value - below), min(1.0, value + above), answers)
+    parts = [(size / sum(sizes), record) for size, record in zip(sizes, shares, strict=True)]
+    value = min(1.0, sum(weight * record["value"] for weight, record in parts))
+
+    def margin(end: str) -> float:
+        return hypot(*(weight * (record[end] - record["value"]) for weight, record in parts))
+
+    return Estimate(value, max(0.0, value - margin("low")), min(1.0, value + margin("high")), answers)

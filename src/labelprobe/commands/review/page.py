@@ -1,4 +1,4 @@
-"""A review: the sample of flips, and whom the reviewer sided with."""
+"""The report of `review`: the sample of flips, and whom the reviewer sided with."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,10 @@ from labelprobe.reporting.sections.scores import EXAMPLES
 
 
 def review_sections(results: Results, records: Records, review: Review) -> list[Section]:
-    """Until the answers are back, the page shows no text: the reviewer may well open it."""
+    """The sections that are particular to a review.
+
+    Until the answers are back, the page shows no text: the reviewer may well open it.
+    """
     drawn = Section("The sample", list(_sample(results, records, review)))
     if not review.returned:
         return [drawn]
@@ -37,7 +40,9 @@ def _direction(name: str | None) -> str:
 
 
 def _sample(results: Results, records: Records, review: Review) -> Iterator[Block]:
-    (first, second), about = review.pair, results.run.info["review"]
+    """What was drawn in each direction and, once answers are back, how many labels they change."""
+    first, second = review.pair
+    settings = results.run.info["review"]
     both = (records.get("flips") or {})["n"]
     if not len(review.drawn):
         yield Prose(
@@ -49,21 +54,25 @@ def _sample(results: Results, records: Records, review: Review) -> Iterator[Bloc
     yield Prose(
         f"Out of {which_rows(results, review.corpus)}, {first.name} and {second.name} both cover {both:,} "
         f"and differ on {records.value('flips'):,}. The sheet holds {len(review.drawn):,}, and asks: "
-        f"{about['question']}",
+        f"{settings['question']}",
         "finding",
     )
-    metrics = ["flips", "sampled", *(STATES if review.returned else ())]
+    metrics = ["flips", "sampled"]
+    note = ""
+    if review.returned:
+        metrics += STATES
+        note = "Unsure and blank rows count in no share; a row that was deleted is blank."
     rows = [
         [_direction(name), *(count(records.value(metric, class_=name)) for metric in metrics)]
         for name, _ in review.directions()
     ]
-    note = "Unsure and blank rows count in no share; a row that was deleted is blank." * review.returned
     yield Table(
         "Flips drawn", [f"{first.name} to {second.name}", *metrics], rows, note, headline=len(rows) <= 13
     )
     if review.returned:
-        base = review.drawn.labels[about["override"]]
-        changed = int((review.answers["answer"].notna() & (review.answers["answer"] != base.values)).sum())
+        base = review.drawn.labels[settings["override"]]
+        answers = review.answers["answer"]
+        changed = int((answers.notna() & (answers != base.values)).sum())
         yield Prose(
             f"labels.jsonl is {base.name} with the answers in place, which changes {changed:,} labels.",
             "finding",
@@ -71,18 +80,22 @@ def _sample(results: Results, records: Records, review: Review) -> Iterator[Bloc
 
 
 def _header(review: Review) -> list[str | tuple[str, ...]]:
-    names = [*(labels.name for labels in review.pair), *["neither"] * review.can_reject_both]
+    names = [labels.name for labels in review.pair]
+    if review.can_reject_both:
+        names.append("neither")
     return [("sided with", name) for name in names]
 
 
 def _shares(records: Records, review: Review, metric: str = "sided_with") -> list[Cell]:
     """The number of answers, then the share for each side."""
-    found = [records.get(metric, **keys) for _, keys in review.sides()]
-    found += [records.get(f"{metric}_neither")] * review.can_reject_both
-    return [count((found[0] or {})["n"]), *(cell(record, shaded=True) for record in found)]
+    shares = [records.get(metric, **keys) for _, keys in review.sides()]
+    if review.can_reject_both:
+        shares.append(records.get(f"{metric}_neither"))
+    return [count((shares[0] or {})["n"]), *(cell(record, shaded=True) for record in shares)]
 
 
 def _sides(records: Records, review: Review) -> Iterator[Block]:
+    """The table of whom the answers side with, by the direction of the flip."""
     first, second = review.pair
     rows = [
         [_direction(name), *_shares(records.under(class_=name), review)] for name, _ in review.directions()
@@ -97,16 +110,18 @@ def _sides(records: Records, review: Review) -> Iterator[Block]:
 
 
 def _by_slice(records: Records, review: Review) -> Iterator[Block]:
+    """A table for each slice column. Within a direction, the slices with the most answers come first."""
     first, second = review.pair
     for column in review.drawn.columns:
-        wheres = [where for where, _ in slices(review.drawn) if where and column in where]
+        column_slices = [where for where, _ in slices(review.drawn) if where and column in where]
         rows: list[list[Cell | str]] = []
         for name, _ in review.directions():
-            views = [(where[column], records.under(class_=name, slice=where)) for where in wheres]
+            views = [(where[column], records.under(class_=name, slice=where)) for where in column_slices]
             for value, view in sorted(views, key=lambda pair: -(pair[1].value("answer_share") or 0)):
-                if part := view.get("answer_share"):
+                answer_share = view.get("answer_share")
+                if answer_share:
                     size, *shares = _shares(view, review)
-                    rows.append([_direction(name), value or "(blank)", size, cell(part), *shares])
+                    rows.append([_direction(name), value or "(blank)", size, cell(answer_share), *shares])
         header = [
             f"{first.name} to {second.name}",
             column,
@@ -118,30 +133,33 @@ def _by_slice(records: Records, review: Review) -> Iterator[Block]:
 
 
 def answer_sheet(review: Review) -> pd.DataFrame:
-    """The sample with its blindfold off."""
-    labels = [each.values.rename(f"labels.{each.name}") for each in review.pair]
-    return pd.concat([review.drawn.rows[["id", "text"]], *labels, review.answers], axis=1)
+    """The sampled rows with both their labels, which the reviewer did not see, and the answers."""
+    label_columns = [labels.values.rename(f"labels.{labels.name}") for labels in review.pair]
+    return pd.concat([review.drawn.rows[["id", "text"]], *label_columns, review.answers], axis=1)
 
 
 def _examples(review: Review) -> Iterator[Block]:
+    """For each label set, a few texts on which the reviewer sided with it."""
     rows = review.drawn.rows.join(review.answers).sort_values("code")
     for labels, _ in review.sides():
         sided = rows[rows["answer"] == labels.values[rows.index]].head(EXAMPLES)
-        items = [
-            (row.text, "; ".join([f"id {row.id}: {row.answer}", *filter(pd.notna, (row.category, row.note))]))
-            for row in sided.itertuples()
-        ]
+        items = []
+        for row in sided.itertuples():
+            remarks = [remark for remark in (row.category, row.note) if pd.notna(remark)]
+            items.append((row.text, "; ".join([f"id {row.id}: {row.answer}", *remarks])))
         if items:
             yield Texts(f"Where the reviewer sided with {labels.name}", items)
 
 
 def present(results: Results, records: Records) -> Page:
-    found = Review.of(results)
-    records = found.own(records)
-    add_pair(records, found.corpus, *found.corpus.labels.values())
-    add_review(records, found)
+    """Add the figures of a `review` run to the records, and lay out its report."""
+    review = Review.of(results)
+    records = review.view_of(records)
+    add_pair(records, review.corpus, *review.corpus.labels.values())
+    add_review(records, review)
+    first, second = review.pair
     return Page(
-        f"Review of {found.pair[0].name} against {found.pair[1].name} on {found.corpus.name}",
-        [*review_sections(results, records, found), about_section(results)],
-        {"answers": answer_sheet(found)} if found.returned else {},
+        f"Review of {first.name} against {second.name} on {review.corpus.name}",
+        [*review_sections(results, records, review), about_section(results)],
+        {"answers": answer_sheet(review)} if review.returned else {},
     )

@@ -39,27 +39,27 @@ SHEET = "review.xlsx"
 
 
 def run(settings: Config) -> Run:
+    """Draw the sample and write its sheet; with `answers`, read those and write the corrected labels."""
     out = settings.folder("review")
     settings = settings.model_copy(update={"corpus": without_own_labels(settings.corpus, out)})
     corpus = open_corpus(settings.corpus)
     check_names([corpus], settings.by, settings.labels)
-    pair, classes = _pair(corpus, settings)
+    pair, classes = _label_pair(corpus, settings)
     names = [escape(labels.name) for labels in pair]
     selection = choose(corpus, settings.rows or "all", settings.limit, settings.by, names)
     drawn = draw(selection.corpus, settings.per_direction, settings.seed)
-    question, shown = (
-        Question.about(pair, classes, settings.question),
-        _shown(corpus, drawn, settings.context),
-    )
-    content = digest([shown.to_dict("list"), question.text, list(question.choices)])
+    question = Question.about(pair, classes, settings.question)
+    shown = _shown_columns(corpus, drawn, settings.context)
+    sheet_hash = digest([shown.to_dict("list"), question.text, list(question.choices)])
     if settings.answers:
         check_question(settings.answers, question)
         answers = read_answers(settings.answers, drawn, question)
     else:
-        _protect_sheet(out, content)
+        _protect_sheet(out, sheet_hash)
         settings, answers = _resumed(settings, out, drawn)
     base = corpus.labels[settings.override or pair[1].name]
-    data = hashes([selection.corpus], [*settings.by, *filter(None, [settings.context])])
+    columns = [*settings.by, settings.context] if settings.context else settings.by
+    data = hashes([selection.corpus], columns)
     # Another label set of the corpus may be added while the sheet is out.
     with open_run(RunRequest("review", settings, data, growing=["corpus.labels"])) as writer:
         store_rows(writer, [selection])
@@ -68,7 +68,7 @@ def run(settings: Config) -> Run:
         if settings.answers:
             _write_labels(writer, corpus, base, answers)
         else:
-            _write_sheet(writer, shown, question, content)
+            _write_sheet(writer, shown, question, sheet_hash)
         reviewed = finish(writer, present)
     if settings.answers:
         show(f"Labels: {out / 'labels.jsonl'}. Other commands take them as corpus.labels.reviewed={out}")
@@ -79,7 +79,8 @@ def run(settings: Config) -> Run:
     return reviewed
 
 
-def _pair(corpus: Corpus, settings: Config) -> tuple[list[LabelSet], tuple[str, ...]]:
+def _label_pair(corpus: Corpus, settings: Config) -> tuple[list[LabelSet], tuple[str, ...]]:
+    """The two label sets under review, and the classes that they share."""
     pair = corpus.label_sets(settings.labels)
     names = [labels.name for labels in pair]
     if len(pair) != 2:
@@ -98,21 +99,21 @@ def _pair(corpus: Corpus, settings: Config) -> tuple[list[LabelSet], tuple[str, 
     return pair, classes
 
 
-def _shown(corpus: Corpus, drawn: pd.DataFrame, context: str | None) -> pd.DataFrame:
+def _shown_columns(corpus: Corpus, drawn: pd.DataFrame, context: str | None) -> pd.DataFrame:
+    """What the reviewer sees of each drawn row: its code as `id`, any context, and its text."""
     shown = pd.DataFrame({"id": drawn["code"], "text": drawn["text"]})
     if context:
-        shown.insert(
-            1, "context", drawn["id"].map(corpus.column(context, "context").set_axis(corpus.rows["id"]))
-        )
+        context_by_id = corpus.column(context, "context").set_axis(corpus.rows["id"])
+        shown.insert(1, "context", drawn["id"].map(context_by_id))
     return shown
 
 
-def _protect_sheet(out: Path, content: str) -> None:
+def _protect_sheet(out: Path, sheet_hash: str) -> None:
     """Refuse to draw another sheet where someone has saved the one that was drawn."""
     if not (out / RECORD).exists():
         return
     info = with_manifest(out, read_record(out))
-    if is_edited(out, info, SHEET) and info.get("sheet", {}).get("content") != content:
+    if is_edited(out, info, SHEET) and info.get("sheet", {}).get("content") != sheet_hash:
         raise UserError(
             f"{out / SHEET} may hold someone's answers, and these settings or labels would draw another "
             "sheet. Choose another folder with out=DIR, or move that file away."
@@ -120,7 +121,10 @@ def _protect_sheet(out: Path, content: str) -> None:
 
 
 def _resumed(settings: Config, out: Path, drawn: pd.DataFrame) -> tuple[Config, pd.DataFrame]:
-    """The first call, repeated after the second, keeps the answers that the folder has read."""
+    """The settings and the answers to go on with, when a call names no `answers`.
+
+    The first call, repeated after the second, keeps the answers that the folder has read.
+    """
     has_files = all((out / name).exists() for name in ("sample.jsonl", "config.yaml"))
     stored = Run(out)
     if settings.overwrite or not has_files or not stored.config.get("answers"):
@@ -130,22 +134,27 @@ def _resumed(settings: Config, out: Path, drawn: pd.DataFrame) -> tuple[Config, 
     return settings.model_copy(update=keys), stored.table("sample")
 
 
-def _write_sheet(writer: RunWriter, shown: pd.DataFrame, question: Question, content: str) -> None:
-    is_drawn = writer.info.get("sheet", {}).get("content") == content and writer.holds(SHEET)
+def _write_sheet(writer: RunWriter, shown: pd.DataFrame, question: Question, sheet_hash: str) -> None:
+    """Write the sheet, unless this very one is there already, or someone has edited the one that is."""
+    is_drawn = writer.info.get("sheet", {}).get("content") == sheet_hash and writer.holds(SHEET)
     if is_drawn or writer.is_edited(SHEET):
         return
     writer.remove(SHEET)
-    writer.update(sheet={"content": content})
+    writer.update(sheet={"content": sheet_hash})
     if len(shown):
         writer.write(lambda scratch: write_review_sheet(scratch / SHEET, shown, question))
 
 
 def _write_labels(writer: RunWriter, corpus: Corpus, base: LabelSet, answers: pd.DataFrame) -> None:
-    """Every row of the corpus, whichever were drawn from, so that the file can take the place of `base`."""
+    """Write `labels.jsonl`: `base` with the answers in place.
+
+    It has every row of the corpus, whichever were drawn from, so that it can take the place of `base`.
+    """
     given = corpus.rows["id"].map(answers.set_index("id")["answer"]).astype("str")
     reviewed = given.notna()
-    columns = {"label": given.fillna(base.values), "reviewed": reviewed}
+    labels = given.fillna(base.values)
+    model_labelled = ~reviewed & base.model_labelled
     writer.update(label_classes=list(dict.fromkeys([*base.classes, *given.dropna()])))
     writer.write_lines(
-        "labels", label_lines(corpus, **columns, model_labelled=~reviewed & base.model_labelled)
+        "labels", label_lines(corpus, label=labels, reviewed=reviewed, model_labelled=model_labelled)
     )

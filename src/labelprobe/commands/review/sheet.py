@@ -26,64 +26,78 @@ _INSTRUCTIONS = (
 
 
 def check_question(answers: AnswerFile, question: Question) -> None:
-    """A workbook that comes back says what it asked, and its answers mean nothing under another question."""
+    """Refuse a filled-in workbook that asked another question, as its answers mean nothing under this one."""
     path = Path(answers.path).expanduser()
-    if zipfile.is_zipfile(path) and path.suffix.lower() == ".xlsx":
-        with path.open("rb") as file:
-            book = load_workbook(file, read_only=True)
-            asked = book["instructions"]["A1"].value if "instructions" in book else None
-        if asked and str(asked).split() != question.text.split():
-            raise UserError(
-                f"{path} asked '{asked}', not '{question.text}'. Give that wording as question=..."
-            )
+    if not zipfile.is_zipfile(path) or path.suffix.lower() != ".xlsx":
+        return
+    with path.open("rb") as file:
+        book = load_workbook(file, read_only=True)
+        asked = book["instructions"]["A1"].value if "instructions" in book else None
+    if asked and str(asked).split() != question.text.split():
+        raise UserError(f"{path} asked '{asked}', not '{question.text}'. Give that wording as question=...")
 
 
 def write_review_sheet(path: Path, shown: pd.DataFrame, question: Question) -> None:
-    """`shown` has `id`, perhaps `context`, and `text`, in the order in which the reviewer gets them."""
-    header, leftward = [*shown.columns, "answer", "category", "note"], shown["text"].map(direction) == "rtl"
+    """Write the workbook: a sheet of texts with a drop-down list of answers, and a sheet of instructions.
+
+    `shown` has `id`, perhaps `context`, and `text`, in the order in which the reviewer gets them.
+    """
+    header = [*shown.columns, "answer", "category", "note"]
     with workbook(path) as book:
-        sheet, bold = book.add_worksheet("review"), book.add_format({"bold": True, "align": "center"})
-        base = {"num_format": "@", "text_wrap": True, "valign": "top"}
-        styles = {
-            False: book.add_format({**base, "reading_order": 1, "align": "left"}),
-            True: book.add_format({**base, "reading_order": 2, "align": "right"}),
-        }
-        if leftward.mean() > 0.5:
-            sheet.right_to_left()
-        typed = book.add_format(base)
-        for column, name in enumerate(header):
-            sheet.set_column(column, column, _WIDTHS[name], typed)
-        write_row(sheet, 0, header, bold)
-        for row, (cells, rtl) in enumerate(zip(shown.itertuples(index=False), leftward, strict=True), 1):
-            fitted = dict(zip(shown.columns, map(_fitting, cells), strict=True))
-            sheet.set_row(row, _height(fitted))
-            write_row(sheet, row, fitted.values(), styles[rtl])
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(shown), len(header) - 1)
-        offer = {"validate": "list", "source": _write_instructions(book, question), "show_error": False}
+        sheet = _write_texts(book, header, shown)
+        choices = _write_instructions(book, question)
         prompt = question.text if len(question.text) <= 250 else f"{question.text[:250]}…"
-        answer = header.index("answer")
-        sheet.data_validation(1, answer, len(shown), answer, {**offer, "input_message": prompt})
+        drop_down = {"validate": "list", "source": choices, "show_error": False, "input_message": prompt}
+        answer_column = header.index("answer")
+        sheet.data_validation(1, answer_column, len(shown), answer_column, drop_down)
 
 
-def _fitting(text: str) -> str:
+def _write_texts(book: Any, header: list[str], shown: pd.DataFrame) -> Any:
+    """Add the sheet of texts, each aligned by the direction of its script, and return that sheet."""
+    is_rtl = shown["text"].map(direction) == "rtl"
+    sheet = book.add_worksheet("review")
+    bold = book.add_format({"bold": True, "align": "center"})
+    base = {"num_format": "@", "text_wrap": True, "valign": "top"}
+    ltr_format = book.add_format({**base, "reading_order": 1, "align": "left"})
+    rtl_format = book.add_format({**base, "reading_order": 2, "align": "right"})
+    column_format = book.add_format(base)
+    if is_rtl.mean() > 0.5:
+        sheet.right_to_left()
+    for column, name in enumerate(header):
+        sheet.set_column(column, column, _WIDTHS[name], column_format)
+    write_row(sheet, 0, header, bold)
+    for row, (cells, rtl) in enumerate(zip(shown.itertuples(index=False), is_rtl, strict=True), 1):
+        fitted = dict(zip(shown.columns, map(_cut_to_fit, cells), strict=True))
+        sheet.set_row(row, _row_height(fitted))
+        write_row(sheet, row, fitted.values(), rtl_format if rtl else ltr_format)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(shown), len(header) - 1)
+    return sheet
+
+
+def _cut_to_fit(text: str) -> str:
     return text if len(text) <= MAX_CELL_CHARACTERS else f"{text[:MAX_CELL_CHARACTERS]} [cut short]"
 
 
-def _height(cells: dict[str, str]) -> int:
-    """In points, up to Excel's limit. Not every program makes a row as tall as its text."""
-    lines = max(
-        sum(len(wrap(line, _WIDTHS[name] - 2)) or 1 for line in text.split("\n"))
-        for name, text in cells.items()
-    )
+def _row_height(cells: dict[str, str]) -> int:
+    """A row's height in points, up to Excel's limit. Not every program makes a row as tall as its text."""
+    lines = max(_wrapped_lines(text, _WIDTHS[name] - 2) for name, text in cells.items())
     return min(409, 15 * lines + 6)
 
 
+def _wrapped_lines(text: str, width: int) -> int:
+    return sum(len(wrap(line, width)) or 1 for line in text.split("\n"))
+
+
 def _write_instructions(book: Any, question: Question) -> str:
-    """Returns the range of the choices. A list typed into the validation could hold no comma."""
-    sheet, lines = book.add_worksheet("instructions"), [question.text, *_INSTRUCTIONS, *question.choices]
+    """Add the sheet of instructions, and return the range of its cells that hold the choices.
+
+    A list typed into the validation could hold no comma.
+    """
+    sheet = book.add_worksheet("instructions")
+    lines = [question.text, *_INSTRUCTIONS, *question.choices]
     sheet.set_column(0, 0, 110, book.add_format({"text_wrap": True}))
     bold = book.add_format({"bold": True, "text_wrap": True})
     for row, line in enumerate(lines):
-        write_row(sheet, row, [line], None if row else bold)
+        write_row(sheet, row, [line], bold if row == 0 else None)
     return f"=instructions!$A${len(lines) - len(question.choices) + 1}:$A${len(lines)}"
