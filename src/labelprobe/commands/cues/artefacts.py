@@ -13,44 +13,56 @@ from labelprobe.stats.bootstrap import Codes
 
 @dataclass(frozen=True)
 class Artefacts:
+    """The cues that look like artefacts of a corpus, and the rows that hold them."""
+
     reasons: dict[str, str]
-    """By cue."""
+    """Why each looks like one, by cue."""
     block: np.ndarray
     """A mask of the rows in the runs of one label that hold an artefact."""
 
     @property
     def left_out(self) -> list[str]:
         """The artefacts, and the total of all punctuation if it would stand in for one."""
-        return list(dict.fromkeys([*self.reasons, *["allpunc"] * any(cue in MARKS for cue in self.reasons)]))
+        cues = list(self.reasons)
+        if "allpunc" not in cues and any(cue in MARKS for cue in cues):
+            cues.append("allpunc")
+        return cues
 
 
 def find_artefacts(features: pd.DataFrame, texts: pd.Series, target: Codes, suite: bool) -> Artefacts:
-    """A punctuation mark that is nearly confined to one class, or any cue nearly confined to one run.
+    """Find each punctuation mark that is nearly confined to one class, and any cue so confined to one run.
 
     Words and emoji that one class has are no artefacts: that is what a cue is.
     """
-    reasons, block = {}, np.zeros(len(target), dtype=bool)
+    reasons: dict[str, str] = {}
+    block = np.zeros(len(target), dtype=bool)
     distinct = first_of_each(texts, target)
     runs = suspect_runs(target, distinct, suite)
     for cue in features:
-        has = features[cue].to_numpy() != 0
-        for code in (0, 1) if cue in MARKS and cue != "emoji" else ():
-            if _lopsided(has, distinct & (target == code), distinct & (target != code)):
-                reasons[cue] = (
-                    f"it stands in {has[target == code].mean():.1%} of the "
-                    f"{('negative', 'positive')[code]} texts and {has[target != code].mean():.1%} "
-                    f"of the others"
-                )
+        has_cue = features[cue].to_numpy() != 0
+        if cue in MARKS and cue != "emoji":
+            for code, class_name in enumerate(("negative", "positive")):
+                in_class = target == code
+                if _is_confined(has_cue, distinct & in_class, distinct & ~in_class):
+                    reasons[cue] = (
+                        f"it stands in {has_cue[in_class].mean():.1%} of the {class_name} texts "
+                        f"and {has_cue[~in_class].mean():.1%} of the others"
+                    )
         for start, length in runs:
-            inside = np.zeros_like(block)
-            inside[start : start + length] = True
-            if _lopsided(has, distinct & inside, distinct & ~inside & (target == target[start])):
-                block |= inside
-                where = f"{has[inside].sum() / has.sum():.0%} of its texts lie in one run of {length:,} rows"
-                reasons[cue] = ", and ".join(filter(None, (reasons.get(cue), f"{where} of one class")))
+            in_run = np.zeros_like(block)
+            in_run[start : start + length] = True
+            rest_of_class = ~in_run & (target == target[start])
+            if _is_confined(has_cue, distinct & in_run, distinct & rest_of_class):
+                block |= in_run
+                share = has_cue[in_run].sum() / has_cue.sum()
+                reason = f"{share:.0%} of its texts lie in one run of {length:,} rows of one class"
+                reasons[cue] = f"{reasons[cue]}, and {reason}" if cue in reasons else reason
     return Artefacts(reasons, block)
 
 
-def _lopsided(has: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
-    ratio = rate_ratio(int(has[one].sum()), int(one.sum()), int(has[other].sum()), int(other.sum()))
+def _is_confined(has_cue: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> bool:
+    """Whether a cue is far commoner in the rows `inside` than in those `outside`. All three are masks."""
+    ratio = rate_ratio(
+        int(has_cue[inside].sum()), int(inside.sum()), int(has_cue[outside].sum()), int(outside.sum())
+    )
     return ratio is not None and ratio >= MARK_RATIO

@@ -47,22 +47,23 @@ def _learner(name: str, rows: int, width: int, seed: int) -> tuple[list[Any], di
 def learn_and_score(
     name: str, x: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int, splits: Splits = ()
 ) -> np.ndarray:
-    """A score from 0 to 1 per held-out row; over a half is positive. With `splits`, search a grid first.
+    """Fit a classifier, and give each held-out row a score from 0 to 1; over a half is positive.
 
-    The ridge's and the SVM's scores are squashed margins, and no probabilities.
+    With `splits`, search a grid first. The ridge's and the SVM's scores are squashed margins, and no
+    probabilities.
     """
-    last, grid = _learner(name, len(x), x.shape[1], seed)
+    last_steps, grid = _learner(name, len(x), x.shape[1], seed)
     # Rates are mostly zero with a long tail, which arcsinh draws in.
     steps = [
         SimpleImputer(keep_empty_features=True),
         FunctionTransformer(np.arcsinh),
         StandardScaler(),
-        *last,
+        *last_steps,
     ]
     model = Pipeline([(str(number), step) for number, step in enumerate(steps)])
     if splits:
-        named = {f"{len(steps) - 1}__{key}": values for key, values in grid.items()}
-        model = GridSearchCV(model, named, scoring="roc_auc", cv=list(splits), error_score="raise")
+        step_grid = {f"{len(steps) - 1}__{key}": values for key, values in grid.items()}
+        model = GridSearchCV(model, step_grid, scoring="roc_auc", cv=list(splits), error_score="raise")
     model.fit(x, y)
     if hasattr(model, "predict_proba"):
         return np.asarray(model.predict_proba(held)[:, 1], dtype=float)

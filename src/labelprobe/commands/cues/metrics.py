@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,36 +20,46 @@ from labelprobe.stats.paired import ColumnMeans, clipped
 from labelprobe.store.run import Run
 
 CLEAR_DIRECTION = 0.3
-WORDS = 8
+"""The least correlation, either way, at which a cue's direction is not mixed."""
+WORDS_PER_CUE = 8
 Line = dict[str, Any]
+"""One cue's line of the cue table."""
 
 
 def stable_places(cues: int) -> int:
-    """A cue's stability is how often it ranks among so many. With few cues, all would be in the first 25."""
+    """How many of the first places count towards a cue's stability.
+
+    With few cues, all would be in the first 25, so it is at most half of them.
+    """
     return max(1, min(TOP, cues // 2))
 
 
 def stability(ranks: dict[str, list[int]], cue: str) -> float:
+    """The share of the resamples in which a cue ranks among the first places."""
     return float(np.mean(np.array(ranks[cue]) <= stable_places(len(ranks))))
 
 
 def ranks_of(importance: np.ndarray) -> np.ndarray:
-    """From 1. Cues that tie, as the unused ones do, all take the last of their places."""
+    """Rank the cues by importance, from 1. Tied ones, such as the unused, all take their last place."""
     return np.asarray(rankdata(-importance, method="max"))
 
 
 def direction_of(feature: np.ndarray, values: np.ndarray) -> str:
-    """By the correlation of a cue's rank among the texts with its SHAP value."""
+    """Whether more of a cue goes with the target: positive, negative or mixed.
+
+    It is told by the correlation of the cue's rank among the texts with its SHAP value.
+    """
     ranks = rankdata(feature)
     if np.ptp(ranks) == 0 or np.ptp(values) == 0:
         return "mixed"
     correlation = np.corrcoef(ranks, values)[0, 1]
-    return "mixed" if abs(correlation) < CLEAR_DIRECTION else "positive" if correlation > 0 else "negative"
+    if abs(correlation) < CLEAR_DIRECTION:
+        return "mixed"
+    return "positive" if correlation > 0 else "negative"
 
 
 def cue_table(features: pd.DataFrame, values: pd.DataFrame, ranks: dict[str, list[int]]) -> list[Line]:
-    """A line for each cue that some fold's trees used, best first. `ranks` are each cue's in the
-    resamples."""
+    """A line for each cue that some fold's trees used, best first. `ranks` are those of the resamples."""
     importance = values.abs().mean().sort_values(ascending=False, kind="stable")
     return [
         {
@@ -67,10 +78,13 @@ def cue_table(features: pd.DataFrame, values: pd.DataFrame, ranks: dict[str, lis
 def words_behind(matches: Iterable[Sequence[Match]]) -> dict[str, list[str]]:
     """The commonest words and phrases that each cue matched."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for match, times in Counter(match for found in matches for match in found).items():
+    for match, times in Counter(chain.from_iterable(matches)).items():
         for cue in match.categories:
             counts[cue][match.text] += times
-    return {cue: [word for word, _ in words.most_common(WORDS)] for cue, words in counts.items()}
+    commonest = {}
+    for cue, words in counts.items():
+        commonest[cue] = [word for word, _ in words.most_common(WORDS_PER_CUE)]
+    return commonest
 
 
 def stored_values(run: Run) -> dict[str | None, pd.DataFrame]:
@@ -85,30 +99,36 @@ def stored_values(run: Run) -> dict[str | None, pd.DataFrame]:
 
 
 def stored_features(run: Run) -> pd.DataFrame:
+    """The value of each cue in each text, (ids, cues)."""
     rows = {line["id"]: line["values"] for line in run.lines("features")}
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=run.info["cues"])
 
 
 def add_held_out_scores(records: Records, judged: Judged) -> None:
+    """Add the scores of one model's held-out verdicts against the target."""
     labels = judged.corpus.label_set()
     judged.own(records).add_each(predictions(judged, labels).estimates(), labels=labels.name)
 
 
 def add_cues(records: Records, corpus: Corpus, table: Sequence[Line], values: pd.DataFrame) -> None:
-    """Each cue's importance, and each dimension's: the mean size of the sum of its cues' values."""
+    """Add each cue's importance, rank, stability and direction, and each dimension's importance.
+
+    A dimension's importance is the mean size of the sum of its cues' values.
+    """
     groups: Codes = corpus.units[pd.Index(corpus.rows["id"]).get_indexer(values.index)]
     dimensions: dict[str, list[str]] = {}
     for line in table:
         dimensions.setdefault(line["dimension"], []).append(line["cue"])
-    wholes = [{"cue": line["cue"]} for line in table] + [{"dimension": name} for name in dimensions]
-    parts = [[line["cue"]] for line in table] + list(dimensions.values())
-    if not parts:
+    slice_keys = [{"cue": line["cue"]} for line in table] + [{"dimension": name} for name in dimensions]
+    cue_sets = [[line["cue"]] for line in table] + list(dimensions.values())
+    if not cue_sets:
         return
-    means = ColumnMeans.of(np.column_stack([values[cues].sum(axis=1).abs() for cues in parts]), groups)
-    for column, where in enumerate(wholes):
+    sizes = np.column_stack([values[cues].sum(axis=1).abs() for cues in cue_sets])  # (rows, cue sets)
+    means = ColumnMeans.of(sizes, groups)
+    for column, where in enumerate(slice_keys):
         records.add("importance", clipped(means.estimate([column]), 0), slice=where)
     for line in table:
-        here = records.under(slice={"cue": line["cue"]})
-        here.add("rank", line["rank"], len(table))
-        here.add("stability", line["stability"])
-        here.add("direction", {"positive": 1, "negative": -1}.get(line["direction"]))
+        cue_records = records.under(slice={"cue": line["cue"]})
+        cue_records.add("rank", line["rank"], len(table))
+        cue_records.add("stability", line["stability"])
+        cue_records.add("direction", {"positive": 1, "negative": -1}.get(line["direction"]))

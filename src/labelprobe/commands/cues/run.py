@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from labelprobe.attribution.cue_model import TREES
 from labelprobe.commands.cues import target as targets
@@ -29,7 +30,7 @@ from labelprobe.lexicon.spec import default_lexicons
 from labelprobe.runner.asking import ask
 from labelprobe.runner.assignments import assign, fingerprints, print_plans
 from labelprobe.runner.judge_keys import default_rows
-from labelprobe.runner.rows import choose, hashes, open_corpus, store_rows
+from labelprobe.runner.rows import Selection, choose, hashes, open_corpus, store_rows
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.writer import RunWriter
 from labelprobe.store.run import Run
@@ -39,13 +40,15 @@ FILES = ("verdicts.jsonl", "features.jsonl", "attributions.jsonl", "searches.jso
 
 
 def run(settings: Config) -> Run:
+    """Work out the target, cross-validate the models on it, and write the ranking of cues and the report."""
     from labelprobe.commands.cues.fitting import arms_of, check_size, fit_and_store
 
     corpus = open_corpus(settings.corpus)
     judges = settings.build(corpus) if settings.specs else {}
     if len(judges) > 1:
         raise UserError(f"cues explains one judge, and has {listing(judges, 4)}. Name one, or one cell.")
-    lexicon, dimensions = settings.open_lexicon(corpus), load_dimensions(settings.dimensions)
+    lexicon = settings.open_lexicon(corpus)
+    dimensions = load_dimensions(settings.dimensions)
     for cue in settings.exclude:
         if fold(cue) not in lexicon.columns:
             raise UserError(f"exclude: the lexicon has no cue '{cue}'. {suggestion(cue, lexicon.columns)}")
@@ -67,32 +70,43 @@ def run(settings: Config) -> Run:
             selection = replace(selection, corpus=target.corpus, available=selection.available - lost)
         chosen = selection.corpus
         check_size(chosen, target.title, settings)
-        counted = lexicon.features_of(corpus, chosen.rows["id"])
-        features = counted.drop(columns=[fold(cue) for cue in settings.exclude])
-        if not (features.nunique() > 1).any():
-            raise UserError("No cue differs between these texts. Check `lexicons` and `exclude`.")
-        artefacts = find_artefacts(features, chosen.rows["text"], chosen.label_set().codes(), chosen.suite)
-        store_rows(writer, [selection])
-        named = resolved(settings.lexicons) or default_lexicons(corpus.language, corpus.rows["text"])
-        writer.update(
-            target={
-                "title": target.title,
-                "judges": writer.info.get("target_judges", {}),
-            },
-            lexicon=lexicon.describe(counted) | {"keys": named},
-            artefacts={"reasons": artefacts.reasons, "left_out": artefacts.left_out},
-        )
+        features, artefacts = _count_cues(writer, corpus, selection, target.title, lexicon, settings)
         # A judge's failed calls may succeed on resuming, and so change the target.
         stamp = digest(data_hashes(chosen))
         if not all(map(writer.holds, FILES)) or writer.info.get("fitted") != stamp:
-            arms = list(arms_of(chosen, features, _embed(writer, chosen, settings), artefacts, settings))
+            vectors = _embed(writer, chosen, settings)
+            arms = list(arms_of(chosen, features, vectors, artefacts, settings))
             writer.once(lambda: fit_and_store(writer, chosen, features, arms, stamp))
         writer.once(lambda: _store_table(writer, chosen, lexicon, dimensions, artefacts))
         writer.remove_checkpoints()
         return finish(writer, present)
 
 
+def _count_cues(
+    writer: RunWriter, corpus: Corpus, selection: Selection, title: str, lexicon: Lexicon, settings: Config
+) -> tuple[pd.DataFrame, Artefacts]:
+    """Count the cues in the selected rows, and find the artefacts among them.
+
+    Stores the rows, and describes the target (by its `title`), the lexicon and the artefacts in `run.json`.
+    """
+    chosen = selection.corpus
+    counted = lexicon.features_of(corpus, chosen.rows["id"])
+    features = counted.drop(columns=[fold(cue) for cue in settings.exclude])
+    if not (features.nunique() > 1).any():
+        raise UserError("No cue differs between these texts. Check `lexicons` and `exclude`.")
+    artefacts = find_artefacts(features, chosen.rows["text"], chosen.label_set().codes(), chosen.suite)
+    store_rows(writer, [selection])
+    lexicon_keys = resolved(settings.lexicons) or default_lexicons(corpus.language, corpus.rows["text"])
+    writer.update(
+        target={"title": title, "judges": writer.info.get("target_judges", {})},
+        lexicon=lexicon.describe(counted) | {"keys": lexicon_keys},
+        artefacts={"reasons": artefacts.reasons, "left_out": artefacts.left_out},
+    )
+    return features, artefacts
+
+
 def _embed(writer: RunWriter, corpus: Corpus, settings: Config) -> np.ndarray | None:
+    """The texts' embeddings; None if no model is to read them."""
     if set(settings.features) == {"lexicon"}:
         return None
     from labelprobe.models.embedding import embed
@@ -106,21 +120,23 @@ def _embed(writer: RunWriter, corpus: Corpus, settings: Config) -> np.ndarray | 
 def _store_table(
     writer: RunWriter, corpus: Corpus, lexicon: Lexicon, dimensions: Dimensions, artefacts: Artefacts
 ) -> None:
+    """Write `cues.jsonl`, the ranking of each variant, from the stored SHAP values."""
     features = writer.read(stored_features)
     values = writer.read(stored_values)
     words = words_behind(lexicon.matches_in(corpus.rows["text"]))
     lines: list[dict[str, Any]] = []
     for search in writer.lines("searches"):
-        own = values[search["variant"]]
-        for line in cue_table(features.loc[own.index], own, search["ranks"]):
-            cue, paper = line["cue"], dimensions.paper_cue(line["cue"])
-            more = {
+        variant_values = values[search["variant"]]
+        for line in cue_table(features.loc[variant_values.index], variant_values, search["ranks"]):
+            cue = line["cue"]
+            paper = dimensions.paper_cue(cue)
+            details = {
                 "dimension": dimensions.dimension_of(cue),
                 "artefact": cue in artefacts.reasons,
-                "paper_cue": paper and paper.cue,
+                "paper_cue": paper.cue if paper else None,
                 "words": words.get(cue, []),
             }
-            lines.append({"variant": search["variant"], **line, **more})
+            lines.append({"variant": search["variant"], **line, **details})
     writer.write_lines("cues", lines)
     writer.update(
         dimensions=dimensions.names,

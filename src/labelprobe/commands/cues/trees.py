@@ -18,6 +18,7 @@ GAIN_KEPT = 0.99
 TOLERANCE = 0.001
 """A smaller gain in validation AUC is not worth more cues."""
 PATIENCE = 5
+"""Greedy selection stops after this many steps that together gain nothing."""
 DEFAULT = {"max_depth": 4, "min_child_weight": 1, "learning_rate": 0.1, "rounds": 200}
 LIGHT = {"max_depth": 4, "min_child_weight": 1, "learning_rate": 0.2, "rounds": 70}
 """For the many fits that only compare cues."""
@@ -37,6 +38,7 @@ _MAX_ROUNDS = 1500
 
 
 def fit_trees(x: np.ndarray, y: np.ndarray, settings: dict[str, Any], seed: int, **options: Any) -> Any:
+    """Train XGBoost. `settings` holds its parameters, and the number of trees as `rounds`."""
     parameters = {**_FIXED, **settings, "seed": seed}
     rounds = parameters.pop("rounds")
     return xgboost.train(parameters, _matrix(x, y), rounds, verbose_eval=False, **options)
@@ -48,7 +50,7 @@ def _matrix(x: np.ndarray, y: np.ndarray) -> Any:
 
 @dataclass(frozen=True)
 class Choice:
-    """Cues are given as column numbers."""
+    """The cues and the settings that a search chose. Cues are given as column numbers."""
 
     filtered: list[int]
     steps: list[tuple[list[int], float]]
@@ -59,7 +61,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Searcher:
-    """Is given the training rows and nothing else."""
+    """Chooses cues and settings for XGBoost. It is given the training rows and nothing else."""
 
     x: np.ndarray
     y: np.ndarray
@@ -67,9 +69,10 @@ class Searcher:
     seed: int
 
     def choose(self, search: Search) -> Choice:
+        """Filter the cues, select the fewest that validate about as well as any, and tune on those."""
         if search == "none":
-            every = list(range(self.x.shape[1]))
-            return Choice(every, [], every, DEFAULT)
+            all_cues = list(range(self.x.shape[1]))
+            return Choice(all_cues, [], all_cues, DEFAULT)
         filtered = self.filter()
         steps = list(self._greedy(filtered) if search == "full" else self._in_order(filtered))
         best = max(score for _, score in steps)
@@ -100,15 +103,25 @@ class Searcher:
     def _greedy(self, candidates: list[int]) -> Iterator[tuple[list[int], float]]:
         """Try every candidate at each step and add the best, until several steps together gain nothing."""
         chosen: list[int] = []
-        reached, idle = 0.0, 0
-        while idle < PATIENCE and (rest := [cue for cue in candidates if cue not in chosen]):
-            scores = [self._validate([*chosen, cue]) for cue in rest]
-            chosen.append(rest[int(np.argmax(scores))])
-            yield chosen[-1:], max(scores)
-            reached, idle = (max(scores), 0) if max(scores) > reached + TOLERANCE else (reached, idle + 1)
+        remaining = list(candidates)
+        reached = 0.0
+        idle_steps = 0
+        while remaining and idle_steps < PATIENCE:
+            scores = [self._validate([*chosen, cue]) for cue in remaining]
+            best_cue = remaining.pop(int(np.argmax(scores)))
+            best_score = max(scores)
+            chosen.append(best_cue)
+            yield [best_cue], best_score
+            if best_score > reached + TOLERANCE:
+                reached = best_score
+                idle_steps = 0
+            else:
+                idle_steps += 1
 
     def _validate(self, cues: list[int]) -> float:
-        x, scores = self.x[:, cues], []
+        """The mean validation AUC of light trees on these cues."""
+        x = self.x[:, cues]
+        scores = []
         for fit, held in self.splits:
             trees = fit_trees(x[fit], self.y[fit], LIGHT, self.seed)
             scores.append(roc_auc_score(self.y[held], trees.inplace_predict(x[held])))
@@ -116,13 +129,18 @@ class Searcher:
 
     def tune(self, cues: list[int], search: Search) -> dict[str, Any]:
         """The grid's point with the least validation loss. Early stopping gives the number of trees."""
-        x, grid, tried = self.x[:, cues], _GRIDS[search], []
+        x = self.x[:, cues]
+        grid = _GRIDS[search]
+        tried = []
         for values in product(*grid.values()):
-            point, losses, rounds = dict(zip(grid, values, strict=True)), [], []
+            point = dict(zip(grid, values, strict=True))
+            losses = []
+            rounds = []
             for fit, held in self.splits:
                 watch = {"evals": [(_matrix(x[held], self.y[held]), "held")], "early_stopping_rounds": 30}
                 trees = fit_trees(x[fit], self.y[fit], {**point, "rounds": _MAX_ROUNDS}, self.seed, **watch)
                 losses.append(trees.best_score)
                 rounds.append(trees.best_iteration + 1)
             tried.append((float(np.mean(losses)), {**point, "rounds": round(float(np.mean(rounds)))}))
-        return min(tried, key=lambda each: each[0])[1]
+        _, best_settings = min(tried, key=lambda trial: trial[0])
+        return best_settings
