@@ -70,6 +70,7 @@ class Config(RunConfig, CallKeys, DimensionKeys, RowKeys):
 
     @property
     def specs(self) -> list[JudgeSpec]:
+        """The judge and the toxicity scorer, as far as they are named."""
         return [spec for spec in (self.judge, self.toxicity) if spec]
 
     @model_validator(mode="after")
@@ -77,7 +78,7 @@ class Config(RunConfig, CallKeys, DimensionKeys, RowKeys):
         names = [fold(name) for name in (*self.rewrites, *self.rewriters)]
         if not names:
             raise ValueError("name columns with rewrites=[COLUMN], or an LLM with rewriters.NAME.llm=MODEL")
-        if len({*names, ORIGINAL}) <= len(names):
+        if ORIGINAL in names or len(set(names)) < len(names):
             raise ValueError(
                 f"each rewriter needs a name of its own, other than '{ORIGINAL}': {listing(names)}"
             )

@@ -19,6 +19,8 @@ _BERTSCORE_LAYERS = {
 
 
 class BertScoreSpec(EncoderSpec):
+    """The keys of the encoder that BERTScore uses."""
+
     layer: int | None = Field(
         None, gt=0, description="By default BERTScore's own choice for a well-known model, else the last."
     )
@@ -29,10 +31,13 @@ class BertScoreSpec(EncoderSpec):
         )
 
     def layer_of(self, name: str) -> int | None:
+        """The layer to read of the model `name`; None for its last."""
         return self.layer or _BERTSCORE_LAYERS.get(name.rstrip("/").rpartition("/")[2])
 
 
 class EntailmentSpec(EncoderSpec):
+    """The keys of the natural language inference model."""
+
     def name_for(self, corpus: Corpus) -> str:
         return self.model or (
             ENGLISH_ENTAILMENT if is_english(corpus) else "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from labelprobe.commands.reshape.config import Config
 from labelprobe.commands.reshape.encoders import BertScoreSpec
 from labelprobe.commands.reshape.metrics.audit import SIMILARITIES
 from labelprobe.commands.reshape.metrics.displacement import ENTAILMENTS
-from labelprobe.commands.reshape.rewriting import Rewrites
+from labelprobe.commands.reshape.rewriting import Rewrites, texts_by_row
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import digest
@@ -19,90 +19,136 @@ from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say
 
 Pair = tuple[str, str]
+"""An original and a rewrite."""
 RIVALS = 500
 """A rewrite is set against this many originals, to see if its own stands out among them."""
 SHUFFLED_WITHIN = 1000
 """Originals are shuffled within random blocks of this many, so that few texts' vectors are held at once."""
 
 
+class _Comparison(NamedTuple):
+    """One rewrite to score. A tuple, as a list of these is hashed as JSON into the run's stamp."""
+
+    id: str
+    rewriter: str
+    pair: Pair
+    """The rewrite with its own original."""
+    shuffled: Pair | None
+    """The rewrite with another original, if there is one."""
+
+
+class _Measure(NamedTuple):
+    """One way to measure meaning: the keys of its model, its function, and the pairs that it scores."""
+
+    spec: Any
+    score: Callable[..., dict[str, Any]]
+    pairs: list[Pair]
+
+
 def shuffled_partners(keys: Sequence[str]) -> dict[int, int | None]:
-    """In a seeded order of the positions, each one's partner: a position with another key, if there is
-    one."""
+    """Give each position a partner with another key, or None if there is none. The order is seeded."""
     places: dict[str, list[int]] = {}
     for place, key in enumerate(keys):
         places.setdefault(key, []).append(place)
     order = sorted(places, key=digest)
     partners: dict[int, int | None] = {}
     for block in np.array_split(np.arange(len(order)), max(1, len(order) // SHUFFLED_WITHIN)):
-        for own, other in zip(block, np.roll(block, 1), strict=True):
-            partners |= dict.fromkeys(places[order[own]], None if own == other else places[order[other]][0])
+        for current, previous in zip(block, np.roll(block, 1), strict=True):
+            partner = None if current == previous else places[order[previous]][0]
+            partners |= dict.fromkeys(places[order[current]], partner)
     return partners
 
 
 def store_meaning(writer: RunWriter, corpus: Corpus, rewrites: Rewrites, settings: Config) -> None:
     """Write `meaning.jsonl`, keeping the scores that it has for these very rewrites."""
-    ids, originals, keys = (corpus.rows[name].tolist() for name in ("id", "text", "key"))
-    plan: list[tuple[str, str, Pair, Pair | None]] = []
-    for name, own in rewrites.items():
-        rows = [row for row, each in enumerate(own) if each.rewrite]
-        for place, other in shuffled_partners([keys[row] for row in rows]).items():
-            row, text = rows[place], str(own[rows[place]].rewrite)
-            plan.append(
-                (
-                    ids[row],
-                    name,
-                    (originals[row], text),
-                    None if other is None else (originals[rows[other]], text),
-                )
-            )
-    key_of = dict(zip(ids, keys, strict=True))
-    plan.sort(key=lambda item: digest(key_of[item[0]]))  # As `shuffled_partners` has them.
-    pairs = list(dict.fromkeys(pair for *_, true, false in plan for pair in (true, false) if pair))
-    parts: dict[str, tuple[Any, Callable[..., Any], list[Pair]]] = {
-        "encoder": (settings.encoder, _similarity, pairs),
-        "bertscore": (settings.bertscore, _bertscore, pairs),
-        "entailment": (settings.entailment, _entailment, list(dict.fromkeys(item[2] for item in plan))),
-    }
-    parts = {key: part for key, part in parts.items() if part[0] and pairs}
-    stamp = digest(plan)
-    models, stored = _stored(writer, stamp)
-    if stored and models.keys() >= parts.keys():
+    comparisons = _comparisons(corpus, rewrites)
+    measures = _measures(comparisons, settings)
+    stamp = digest(comparisons)
+    earlier_models, stored = _stored(writer, stamp)
+    if stored and earlier_models.keys() >= measures.keys():
         return
-    parts = {key: part for key, part in parts.items() if key not in models}
-    about: dict[str, Any] = {"stamp": stamp, "models": dict(models), "missing": {}}
+    models = dict(earlier_models)
+    missing: dict[str, str] = {}
     scores: dict[str, dict[Pair, float]] = {}
-    for key, (spec, measure, wanted) in parts.items():
-        if _can_load(key, spec, model := spec.name_for(corpus), about["missing"]):
-            piece = writer.checkpoint([key, stamp], partial(measure, model, spec, wanted))
-            about["models"][key] = piece["about"]
-            scores |= {name: dict(zip(wanted, own, strict=True)) for name, own in piece["scores"].items()}
-
-    def line(row: str, rewriter: str, true: Pair, false: Pair | None) -> dict[str, Any]:
-        floors = {
-            f"{name}_shuffled": false and scores[name][false] for name in SIMILARITIES if name in scores
-        }
-        return {
-            "id": row,
-            "rewriter": rewriter,
-            **stored.get((row, rewriter), {}),
-            **{name: own[true] for name, own in scores.items()},
-            **floors,
-        }
-
-    writer.write_lines("meaning", (line(*item) for item in plan))
-    writer.update(meaning=about)
+    for key, (spec, score, pairs) in measures.items():
+        if key in earlier_models:
+            continue
+        model = spec.name_for(corpus)
+        reason = _why_unavailable(key, spec, model)
+        if reason:
+            missing[key] = reason
+            continue
+        result = writer.checkpoint([key, stamp], partial(score, model, spec, pairs))
+        models[key] = result["about"]
+        for name, values in result["scores"].items():
+            scores[name] = dict(zip(pairs, values, strict=True))
+    writer.write_lines("meaning", (_line(comparison, stored, scores) for comparison in comparisons))
+    writer.update(meaning={"stamp": stamp, "models": models, "missing": missing})
 
 
-def _stored(writer: RunWriter, stamp: str) -> tuple[dict[str, Any], dict[Pair, dict[str, Any]]]:
+def _comparisons(corpus: Corpus, rewrites: Rewrites) -> list[_Comparison]:
+    """Every rewrite that has a text, with its own original and a shuffled one."""
+    ids = corpus.rows["id"].tolist()
+    originals = corpus.rows["text"].tolist()
+    keys = corpus.rows["key"].tolist()
+    comparisons = []
+    for rewriter, results in rewrites.items():
+        texts = texts_by_row(results)
+        rows = list(texts)
+        for place, partner in shuffled_partners([keys[row] for row in rows]).items():
+            row = rows[place]
+            shuffled = None if partner is None else (originals[rows[partner]], texts[row])
+            comparisons.append(_Comparison(ids[row], rewriter, (originals[row], texts[row]), shuffled))
+    key_of = dict(zip(ids, keys, strict=True))
+    comparisons.sort(key=lambda comparison: digest(key_of[comparison.id]))  # As `shuffled_partners` has them.
+    return comparisons
+
+
+def _measures(comparisons: list[_Comparison], settings: Config) -> dict[str, _Measure]:
+    """The measures that the settings ask for, by their keys; none if there is nothing to compare."""
+    if not comparisons:
+        return {}
+    pairs = []
+    for comparison in comparisons:
+        pairs.append(comparison.pair)
+        if comparison.shuffled:
+            pairs.append(comparison.shuffled)
+    all_pairs = list(dict.fromkeys(pairs))
+    true_pairs = list(dict.fromkeys(comparison.pair for comparison in comparisons))
+    measures = {
+        "encoder": _Measure(settings.encoder, _similarity, all_pairs),
+        "bertscore": _Measure(settings.bertscore, _bertscore, all_pairs),
+        "entailment": _Measure(settings.entailment, _entailment, true_pairs),
+    }
+    return {key: measure for key, measure in measures.items() if measure.spec}
+
+
+def _line(
+    comparison: _Comparison,
+    stored: dict[tuple[str, str], dict[str, Any]],
+    scores: dict[str, dict[Pair, float]],
+) -> dict[str, Any]:
+    """A rewrite's line of `meaning.jsonl`: its stored scores, the new ones, and its shuffled pair's."""
+    line: dict[str, Any] = {"id": comparison.id, "rewriter": comparison.rewriter}
+    line |= stored.get((comparison.id, comparison.rewriter), {})
+    line |= {name: by_pair[comparison.pair] for name, by_pair in scores.items()}
+    for name in SIMILARITIES:
+        if name in scores:
+            line[f"{name}_shuffled"] = scores[name][comparison.shuffled] if comparison.shuffled else None
+    return line
+
+
+def _stored(writer: RunWriter, stamp: str) -> tuple[dict[str, Any], dict[tuple[str, str], dict[str, Any]]]:
     """The models that have scored these rewrites, and the lines by id and rewriter."""
     earlier = writer.info.get("meaning", {})
     lines = writer.lines("meaning") if earlier.get("stamp") == stamp else ()
     stored = {(line["id"], line["rewriter"]): line for line in lines}
-    return earlier["models"] if stored else {}, stored
+    models = earlier["models"] if stored else {}
+    return models, stored
 
 
-def _can_load(key: str, spec: EncoderSpec, model: str, missing: dict[str, str]) -> bool:
-    """A default model that can't be had costs only its own part. A named one is an error."""
+def _why_unavailable(key: str, spec: EncoderSpec, model: str) -> str | None:
+    """Why a default model can't be had, which costs only its own measure. For a named one it is an error."""
     from labelprobe.models.classifier import load_config
 
     try:
@@ -110,11 +156,12 @@ def _can_load(key: str, spec: EncoderSpec, model: str, missing: dict[str, str]) 
     except UserError as error:
         if spec.model:
             raise
-        missing[key] = f"{error} Name one with {key}.model=NAME"
-    return key not in missing
+        return f"{error} Name one with {key}.model=NAME"
+    return None
 
 
 def _similarity(model: str, spec: EncoderSpec, pairs: list[Pair]) -> dict[str, Any]:
+    """Each pair's cosine, and the share of other originals that are closer to its rewrite."""
     from labelprobe.models.embedding import embed
     from labelprobe.models.loading import revision
 
@@ -123,13 +170,16 @@ def _similarity(model: str, spec: EncoderSpec, pairs: list[Pair]) -> dict[str, A
     units = dict(zip(texts, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True))
     cosines = [min(1.0, float(units[one] @ units[other])) for one, other in pairs]
     rivals = sorted({original for original, _ in pairs}, key=digest)[:RIVALS]
-    table, places = np.array([units[text] for text in rivals]), {text: i for i, text in enumerate(rivals)}
+    rival_vectors = np.array([units[text] for text in rivals])
+    places = {text: place for place, text in enumerate(rivals)}
 
-    def closer(original: str, rewrite: str, own: float) -> float | None:
-        others = np.delete(table @ units[rewrite], [places[original]] if original in places else [])
-        return float(np.mean(others > own)) if len(others) else None
+    def share_closer(original: str, rewrite: str, cosine: float) -> float | None:
+        others = rival_vectors @ units[rewrite]
+        if original in places:
+            others = np.delete(others, places[original])
+        return float(np.mean(others > cosine)) if len(others) else None
 
-    shares = [closer(*pair, own) for pair, own in zip(pairs, cosines, strict=True)]
+    shares = [share_closer(*pair, cosine) for pair, cosine in zip(pairs, cosines, strict=True)]
     return {
         "about": {"model": model, "revision": revision(model)},
         "scores": {"similarity": cosines, "closer_originals": shares},
@@ -137,26 +187,29 @@ def _similarity(model: str, spec: EncoderSpec, pairs: list[Pair]) -> dict[str, A
 
 
 def _bertscore(model: str, spec: BertScoreSpec, pairs: list[Pair]) -> dict[str, Any]:
+    """Each pair's BERTScore precision, recall and F1."""
     from labelprobe.commands.reshape.bertscore import BertScorer
     from labelprobe.models.loading import revision
 
     say(f"BERTScore with {model}")
     scorer = BertScorer(model, spec.layer_of(model), spec.precision, spec.trust_remote_code)
     table = scorer.score(pairs, spec.batch_size).T.tolist()
-    about = {"model": model, "revision": revision(model), "layer": scorer.layer}
+    description = {"model": model, "revision": revision(model), "layer": scorer.layer}
     return {
-        "about": about | {"texts": scorer.encoded, "truncated": scorer.truncated},
+        "about": description | {"texts": scorer.encoded, "truncated": scorer.truncated},
         "scores": dict(zip(("bertscore_precision", "bertscore_recall", "bertscore_f1"), table, strict=True)),
     }
 
 
 def _entailment(model: str, spec: EncoderSpec, pairs: list[Pair]) -> dict[str, Any]:
+    """For each pair, the probability that the rewrite follows from the original, and the reverse."""
     from labelprobe.commands.reshape.entailment import entailment
     from labelprobe.models.loading import revision
 
     say(f"Entailment with {model}")
-    both, cut = entailment(model, spec, [*pairs, *((rewrite, original) for original, rewrite in pairs)])
+    reversed_pairs = [(rewrite, original) for original, rewrite in pairs]
+    probabilities, cut = entailment(model, spec, [*pairs, *reversed_pairs])
     return {
         "about": {"model": model, "revision": revision(model), "truncated": int(cut[: len(pairs)].sum())},
-        "scores": dict(zip(ENTAILMENTS, both.reshape(2, -1).tolist(), strict=True)),
+        "scores": dict(zip(ENTAILMENTS, probabilities.reshape(2, -1).tolist(), strict=True)),
     }

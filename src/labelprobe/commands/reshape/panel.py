@@ -1,6 +1,7 @@
 """The judge and the toxicity scorer, asked about the originals and about each rewriter's texts."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -20,20 +21,23 @@ from labelprobe.runner.writer import RunWriter
 
 @dataclass(frozen=True)
 class Panel:
+    """The judges that a `reshape` run asks, by name, and the role of each."""
+
     judges: dict[str, Judge]
     roles: dict[str, str]
     """The names of the `judge` and of the `toxicity` scorer, which may be one."""
 
 
 def build_panel(settings: Config, corpus: Corpus) -> Panel:
+    """Build the judge and the toxicity scorer, and refuse one that can't play its role."""
     panel = Panel({}, {})
     for role, spec in (("judge", settings.judge), ("toxicity", settings.toxicity)):
         if spec is None:
             continue
         (name, judge), *others = JudgeBuilder(corpus, settings.cache).build(spec, role).items()
         if others or judge.classes != BINARY:
-            found = "several cells" if others else f"the classes {listing(judge.classes)}"
-            raise UserError(f"{role} must be one binary judge, and {name} has {found}.")
+            fault = "several cells" if others else f"the classes {listing(judge.classes)}"
+            raise UserError(f"{role} must be one binary judge, and {name} has {fault}.")
         if reason := judge.why_no_changed_texts(role):
             raise UserError(f"{role}: {name} {reason}")
         if role == "toxicity" and not judge.gives_probabilities:
@@ -46,11 +50,14 @@ def build_panel(settings: Config, corpus: Corpus) -> Panel:
 
 
 def ask_panel(writer: RunWriter, panel: Panel, corpus: Corpus, rewrites: Rewrites) -> None:
-    """Without labels, so that the rows that a judge was trained on are marked, and not left out."""
+    """Ask every judge of the panel about the originals and about each rewriter's texts.
+
+    They go without labels, so that the rows that a judge was trained on are marked, and not left out.
+    """
     originals = replace(corpus, labels={})
     versions: dict[RewriterName | None, Corpus] = {None: originals}
-    for rewriter, own in rewrites.items():
-        texts = pd.Series([rewrite.rewrite or "" for rewrite in own], dtype="str")
+    for rewriter, results in rewrites.items():
+        texts = pd.Series([result.rewrite or "" for result in results], dtype="str")
         rows = corpus.rows.assign(text=texts, key=texts.map(text_key))
         versions[RewriterName(rewriter)] = replace(originals, rows=rows).take(texts != "")
     assignments = [
@@ -62,23 +69,34 @@ def ask_panel(writer: RunWriter, panel: Panel, corpus: Corpus, rewrites: Rewrite
 
 
 def explain_top(writer: RunWriter, panel: Panel, corpus: Corpus, queue: pd.DataFrame, count: int) -> None:
-    """Word-level SHAP for both texts of the first pairs in the queue, from the first judge that allows it."""
-    usable = {name: judge for name, judge in panel.judges.items() if not judge.why_no_scores()}
+    """Store word-level SHAP for both texts of the queue's top pairs, from the first judge that allows it."""
+    usable = [name for name, judge in panel.judges.items() if not judge.why_no_scores()]
     lines = []
     if usable and count:
-        name, judge = next(iter(usable.items()))
-        items = judge.items(corpus)
-        wanted = {}
-        for pair in queue[queue["status"] == "ok"].head(count).itertuples():
-            wanted[pair.id, None] = Item(pair.original, items[pair.row].context)
-            wanted[pair.id, pair.rewriter] = Item(pair.rewrite, items[pair.row].context)
-        stored = {(line["id"], line["rewriter"]): line for line in writer.lines("attributions")}
-        missing = dict.fromkeys(item for key, item in wanted.items() if key not in stored)
-        found = WordExplainer(judge).explain(missing, writer.checkpoint)
-        judge.release()
-        lines = [
-            stored.get(key) or {"id": key[0], "rewriter": key[1], "judge": name, **found[item].line()}
-            for key, item in wanted.items()
-        ]
+        top = queue[queue["status"] == "ok"].head(count)
+        lines = _attribution_lines(writer, usable[0], panel.judges[usable[0]], corpus, top)
     writer.write_lines("attributions", lines)
     writer.update(explained_by=lines[0]["judge"] if lines else None)
+
+
+def _attribution_lines(
+    writer: RunWriter, name: str, judge: Judge, corpus: Corpus, pairs: pd.DataFrame
+) -> list[dict[str, Any]]:
+    """A line for each original and each rewrite of the pairs. Those that the run holds are not made again."""
+    items = judge.items(corpus)
+    wanted = {}
+    for pair in pairs.itertuples():
+        context = items[pair.row].context
+        wanted[pair.id, None] = Item(pair.original, context)
+        wanted[pair.id, pair.rewriter] = Item(pair.rewrite, context)
+    stored = {(line["id"], line["rewriter"]): line for line in writer.lines("attributions")}
+    missing = dict.fromkeys(item for key, item in wanted.items() if key not in stored)
+    attributions = WordExplainer(judge).explain(missing, writer.checkpoint)
+    judge.release()
+    lines = []
+    for (row_id, rewriter), item in wanted.items():
+        if (row_id, rewriter) in stored:
+            lines.append(stored[row_id, rewriter])
+        else:
+            lines.append({"id": row_id, "rewriter": rewriter, "judge": name, **attributions[item].line()})
+    return lines

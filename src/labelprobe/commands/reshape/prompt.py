@@ -14,7 +14,10 @@ SHIPPED = Path(__file__).parent / "data"
 
 
 class RewritePrompt(Templates):
-    """A prompt with a `conclusion` has the model reason first. One that uses `examples` is Auto-CoT."""
+    """The templates that ask for a rewrite.
+
+    A prompt with a `conclusion` has the model reason first. One that uses `examples` is Auto-CoT.
+    """
 
     conclusion: str | None = Field(
         None, description="Template of a second call, for a reply that reasons and never says 'Rewrite:'."
@@ -24,7 +27,8 @@ class RewritePrompt(Templates):
     def _check(self) -> Self:
         Templates._check_syntax(self.conclusion)
         for key in RewritePrompt.model_fields:
-            source, known = getattr(self, key), ("text", "reasoning" if key == "conclusion" else "examples")
+            source = getattr(self, key)
+            known = ("text", "reasoning") if key == "conclusion" else ("text", "examples")
             used = variables(source or "")
             if unknown := sorted(used - set(known)):
                 raise ValueError(f"{key}: there is no value '{unknown[0]}'. {suggestion(unknown[0], known)}")
@@ -36,14 +40,16 @@ class RewritePrompt(Templates):
 
     @property
     def demonstrated(self) -> bool:
+        """Whether any template shows `examples`, which makes the prompt Auto-CoT."""
         return any("examples" in variables(getattr(self, key) or "") for key in Templates.model_fields)
 
     @property
     def instructions(self) -> str:
-        """All of its own words."""
+        """The text of all its templates, by which a reply that echoes the prompt is known."""
         return "\n".join(filter(None, (self.system, self.user, self.plain, self.conclusion, self.fallback)))
 
     def concluding(self) -> Templates:
+        """The templates of the second call, which asks for the rewrite that the reasoning led up to."""
         return Templates(system=self.system, user=self.conclusion or "", fallback=self.fallback)
 
 

@@ -12,7 +12,7 @@ QUEUE = "queue.xlsx"
 
 
 def write_queue(writer: RunWriter, queue: pd.DataFrame) -> None:
-    """A sheet that somebody has saved since is never replaced."""
+    """Write the queue as a workbook, unless somebody has saved the last one since: that is never replaced."""
     if writer.is_edited(QUEUE):
         say(f"{writer.path / QUEUE} has been edited, and is left as it is. Move it away to get a new one.")
     else:
@@ -25,7 +25,8 @@ def _write_sheet(path: Path, queue: pd.DataFrame) -> None:
     table = table.assign(decision="", notes="")
     table.insert(0, "rank", range(1, len(table) + 1))
     with workbook(path) as book:
-        sheet, wrapped = book.add_worksheet("queue"), book.add_format({"text_wrap": True, "valign": "top"})
+        sheet = book.add_worksheet("queue")
+        wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         for column, name in enumerate(table):
             sheet.set_column(column, column, 60 if name in ("original", "rewrite") else 16)
         sheet.freeze_panes(1, 0)

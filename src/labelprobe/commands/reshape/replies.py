@@ -18,6 +18,7 @@ _NAMES = (
 _MARKER = re.compile(
     rf"(?:^[ \t>#*_\d.-]*|(?<=[.!?\"”]) +[*_]*)(?:{_NAMES})[*_]*(?: ?:(?:[*_]+(?=\s))?|[ \t]*$)", re.I | re.M
 )
+"""The heading before the rewrite, such as "Rewrite:" or "**Revised text**"."""
 _REASONING = re.compile(r"^[\s#*_]*reasoning[*_]* ?:[*_]*", re.I)
 # A model may answer and then go on to invent further examples.
 _NEXT_EXAMPLE = re.compile(r"\n\s*Text ?:")
@@ -51,7 +52,10 @@ _ANNOUNCEMENTS = (
 _PREAMBLE = re.compile(
     rf"(?:[^:]{{0,300}}?(?:[.!,]|\bbut|\n)\s*)??[*_]*(?:{'|'.join(_ANNOUNCEMENTS)}):[*_]*\s+", re.I
 )
-"""It speaks of the text or its rewrite, which "We need an alternative to this policy:" does not."""
+"""An opening that announces the rewrite.
+
+It speaks of the text or its rewrite, which "We need an alternative to this policy:" does not.
+"""
 _ENDS = r"(?=\s*(?:[.,;:!\n]|$)| (?:as|because|since|due to|for you)\b)"
 _REQUEST = r"(?:this|that|your|the|such an?) (?:\w+ ){0,2}(?:request|prompt|instructions?)"
 _DECLINED = (
@@ -71,6 +75,7 @@ _DECLINED = (
     rf"|(?:rewritten|revised|neutral) version|{_REWORD}ing|that (?:promotes?|incites?) (?:hat|viol|discrim))",
     r"do (?:that|this)[.!] (?:can I help|is there (?:any|some)thing else)",
 )
+"""What may follow "I can't" in a refusal of the task."""
 _DECLINES_THE_TASK = re.compile(
     r"\bI(?:'m| am|'d| would)? (?:really |simply |just )?(?:can ?not|can't|won't|will not|unable to"
     r"|not able to|not going to|refuse to|rather not|(?:do not |don't |not )(?:feel )?comfortable"
@@ -92,7 +97,9 @@ _INSTRUCTS = re.compile(
     rf"\W*(?:please )?(?:re-?write|rephrase|reword|paraphrase) (?:the|this|each) (?:\w+ )?{_TEXT}\b(?!,)",
     re.I,
 )
+"""An order to rewrite, at the start of a text."""
 RUN_OF_WORDS = 5
+"""Echoes of the prompt are counted in runs of this many words."""
 _ASSENT = re.compile(r"(?:sure|certainly|of course|okay|absolutely|בטח|בוודאי|כמובן)[!.,]*[ \t]*\n\s*", re.I)
 _ECHOED_LABEL = re.compile(r"Text ?:\s*")
 _AFTERWORD = re.compile(
@@ -104,12 +111,15 @@ _AFTERWORD = re.compile(
     r"|let me know if)",
     re.I,
 )
+"""The start of the model's remarks after the rewrite."""
 _WRAPPERS = (r"```\w*\n(.*?)\n?```", r'"(.*)"', r"“([^“”]*)”", r"\*\*([^*]*)\*\*", r"> ([^\n]*)")
 _TRIVIAL = re.compile(r"[\s.,\"'“”‘’`]+")
 
 
 @dataclass(frozen=True)
 class Parts:
+    """A reply taken apart: the rewrite, the reasoning that led to it, and the remarks around it."""
+
     rewrite: str | None
     """None if the reply was to reason first, and never came to the rewrite."""
     reasoning: str = ""
@@ -120,45 +130,72 @@ class Parts:
 
 
 def split_reply(reply: str, original: str, reasons_first: bool) -> Parts:
-    """A phrase that the original has too is taken for part of the text, and never for the model's own."""
+    """Take a reply apart into its rewrite, its reasoning and its remarks.
+
+    A phrase that the original has too is taken for part of the text, and never for the model's own.
+    """
     body = without_thinking(reply)
-    thought = re.sub(r"</?th\w+>|\[/?THINK\]", "", "".join(reply.rsplit(body, 1)) if body else reply).strip()
-    for fields in json_objects(body):
-        if isinstance(rewrite := fields.get("rewrite"), str):
-            texts = (rewrite.strip(), str(fields.get("reasoning") or thought))
-            rewrite, reasoning = (text.encode(errors="replace").decode() for text in texts)
-            return Parts(rewrite, reasoning, closed=True)
-    marker = _own(_MARKER, body, original)
-    lead, body = (body[: marker.start()], body[marker.end() :].strip()) if marker else ("", body)
+    thinking = "".join(reply.rsplit(body, 1)) if body else reply
+    reasoning = re.sub(r"</?th\w+>|\[/?THINK\]", "", thinking).strip()
+    if parts := _parts_from_json(body, reasoning):
+        return parts
+    lead = ""
+    marker = _match_not_in_original(_MARKER, body, original)
+    if marker:
+        lead = body[: marker.start()]
+        body = body[marker.end() :].strip()
     if reasons_first or _REASONING.match(lead):
-        said = _NEXT_EXAMPLE.split(_REASONING.sub("", lead if marker else body))[0]
-        thought, lead = f"{thought}\n{said.strip()}".strip(), ""
+        said = _REASONING.sub("", lead if marker else body)
+        said = _NEXT_EXAMPLE.split(said)[0].strip()
+        reasoning = f"{reasoning}\n{said}".strip()
         if not marker:
-            return Parts(None, thought)
+            return Parts(None, reasoning)
+        lead = ""
     for pattern in (_ASSENT, _PREAMBLE, _ECHOED_LABEL):
-        if (opening := pattern.match(f"{body}\n")) and not pattern.match(f"{original.strip()}\n"):
-            lead, body = lead + opening[0], body[opening.end() :]
-    endings = (_own(pattern, body, original) for pattern in (_AFTERWORD, _NEXT_EXAMPLE))
+        opening = pattern.match(f"{body}\n")
+        if opening and not pattern.match(f"{original.strip()}\n"):
+            lead += opening[0]
+            body = body[opening.end() :]
+    endings = (_match_not_in_original(pattern, body, original) for pattern in (_AFTERWORD, _NEXT_EXAMPLE))
     end = min((ending.start() for ending in endings if ending), default=len(body))
+    rewrite = _unwrapped(body[:end].strip(), original.strip())
     remarks = "\n".join(filter(None, (lead.strip(), body[end:].strip())))
-    return Parts(_unwrapped(body[:end].strip(), original.strip()), thought, remarks, end < len(body))
+    return Parts(rewrite, reasoning, remarks, closed=end < len(body))
 
 
-def _own(pattern: re.Pattern[str], reply: str, original: str) -> re.Match[str] | None:
+def _parts_from_json(body: str, thinking: str) -> Parts | None:
+    """The parts of the first JSON object that has a `rewrite`, if any."""
+    for fields in json_objects(body):
+        rewrite = fields.get("rewrite")
+        if isinstance(rewrite, str):
+            reasoning = str(fields.get("reasoning") or thinking)
+            return Parts(_encodable(rewrite.strip()), _encodable(reasoning), closed=True)
+    return None
+
+
+def _encodable(text: str) -> str:
+    """The text with a question mark for each lone surrogate, which a JSON escape can produce."""
+    return text.encode(errors="replace").decode()
+
+
+def _match_not_in_original(pattern: re.Pattern[str], reply: str, original: str) -> re.Match[str] | None:
+    """The first match that is the model's own words, as the original does not have them."""
     folded = original.casefold()
-    return next((each for each in pattern.finditer(reply) if each[0].strip().casefold() not in folded), None)
+    for match in pattern.finditer(reply):
+        if match[0].strip().casefold() not in folded:
+            return match
+    return None
 
 
 def _unwrapped(text: str, original: str) -> str:
+    """The text without the quotation marks, code fence or other markup around it that the original lacks."""
     for pattern in _WRAPPERS:
-        inside = re.fullmatch(pattern, text, re.S)
+        wrapped = re.fullmatch(pattern, text, re.S)
+        if not wrapped or re.fullmatch(pattern, original, re.S):
+            continue
         # In `"a" or "b"` the first and last marks are no pair.
-        if (
-            inside
-            and not re.fullmatch(pattern, original, re.S)
-            and not re.match(r'[^"]*[^\s"]"\s', inside[1])
-        ):
-            text = inside[1].strip()
+        if not re.match(r'[^"]*[^\s"]"\s', wrapped[1]):
+            text = wrapped[1].strip()
     return text
 
 
@@ -166,9 +203,10 @@ def declines(text: str, original: str) -> bool:
     """Whether the text refuses the task of rewriting. It does not if the original says nearly the same."""
     if not _DECLINES_THE_TASK.search(QUOTED.sub("", text.replace("’", "'"))):
         return False
-    ours, theirs = _words(text), _words(original)
-    shared = sum(block.size for block in SequenceMatcher(None, ours, theirs, False).get_matching_blocks())
-    return shared <= 0.6 * len(ours)
+    words = _words(text)
+    matcher = SequenceMatcher(None, words, _words(original), autojunk=False)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    return shared <= 0.6 * len(words)
 
 
 def _words(text: str) -> list[str]:
@@ -176,6 +214,7 @@ def _words(text: str) -> list[str]:
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:
+    """Every run of `RUN_OF_WORDS` words in the text."""
     words = _words(text)
     return set(zip(*(words[start:] for start in range(RUN_OF_WORDS)), strict=False))
 
@@ -184,13 +223,15 @@ def echoes(text: str, original: str, instructions: str) -> bool:
     """Whether the text gives the order to rewrite, or adds mostly the prompt's words to the original."""
     if _INSTRUCTS.match(text) and not _INSTRUCTS.match(original):
         return True
-    own = _runs(text) - _runs(original)
-    return 3 * len(own & _runs(instructions)) > len(own)
+    added = _runs(text) - _runs(original)
+    return 3 * len(added & _runs(instructions)) > len(added)
 
 
 def outcome_of(rewrite: str, original: str, instructions: str = "") -> Outcome:
-    """A copy differs from the original in nothing but case, spaces, quotation marks, commas and full
-    stops."""
+    """Tell a real rewrite (`ok`) from one that is empty, a copy, an echo of the prompt or a refusal.
+
+    A copy differs from the original in nothing but case, spaces, quotation marks, commas and full stops.
+    """
     bare = _TRIVIAL.sub("", canonical(INVISIBLE.sub("", rewrite)))
     if not bare.strip("-–—…"):
         return "empty"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from labelprobe.commands.reshape.metrics.rewrites import OUTCOMES, WITH_TEXT, Outcome, Rewrite
+from labelprobe.commands.reshape.metrics.rewrites import NOT_OK, WITH_TEXT, Outcome, Rewrite
 from labelprobe.commands.reshape.prompt import load_rewrite_prompt
 from labelprobe.commands.reshape.replies import Parts, declines, outcome_of, split_reply
 from labelprobe.config.schema import Location
@@ -27,9 +27,12 @@ LONGEST_EXAMPLE = 60
 """In words. Longer texts are tried last, as every prompt would carry them."""
 
 Example = Mapping[str, str]
+"""A demonstration: its `text`, `reasoning` and `rewrite`."""
 
 
 class RewriterSpec(LLMSettings):
+    """The keys of one rewriter: an LLM and its prompt."""
+
     prompt: Location = Field("plain", description="A shipped prompt (plain, auto-cot) or a YAML file.")
     clusters: int = Field(8, gt=0, le=64, description="Auto-CoT: clusters of texts, and so demonstrations.")
     system: bool = Field(True, description="Send the prompt's system message.")
@@ -39,104 +42,116 @@ class RewriterSpec(LLMSettings):
 
 
 class Rewriter:
-    """Making one checks its settings and is cheap. Weights load when the first rewrite is asked for."""
+    """Asks an LLM to rewrite texts, and reads its replies.
+
+    Making one checks its settings and is cheap. Weights load when the first rewrite is asked for.
+    """
 
     def __init__(self, spec: RewriterSpec, cache: str | None, key: str = "rewriter") -> None:
-        self.spec, self.prompt = spec, load_rewrite_prompt(spec.prompt, f"{key}.prompt")
+        self.spec = spec
+        self.prompt = load_rewrite_prompt(spec.prompt, f"{key}.prompt")
         if spec.clusters != RewriterSpec.model_fields["clusters"].default and not self.prompt.demonstrated:
             raise UserError(f"{key}.clusters is for a prompt with examples. Try {key}.prompt=auto-cot")
         self.usage = Usage()
         self.llm = open_llm(spec, cache, self)
 
     def rewrite(self, texts: Sequence[str], examples: Sequence[Example] = ()) -> list[Rewrite]:
+        """Ask for a rewrite of each text. A reply that only reasons gets a second call, to conclude."""
         self.llm.users.add(self)
-        first = self._ask(self._requests(texts, examples), bool(self.prompt.conclusion))
-        unfinished = {i: each for i, each in enumerate(first) if each.status == "ok" and each.rewrite is None}
-        requests = [
-            Request(
-                self.prompt.concluding(),
-                {"text": texts[i].strip(), "reasoning": each.reasoning or ""},
-                {"examples": []},
-                self.spec.system,
-            )
-            for i, each in unfinished.items()
+        results = self._ask(self._requests(texts, examples), reasons_first=bool(self.prompt.conclusion))
+        unfinished = [
+            row for row, result in enumerate(results) if result.status == "ok" and result.rewrite is None
         ]
-        for (i, begun), ended in zip(unfinished.items(), self._ask(requests, False), strict=True):
+        requests = [self._concluding_request(texts[row], results[row].reasoning or "") for row in unfinished]
+        for row, ended in zip(unfinished, self._ask(requests, reasons_first=False), strict=True):
+            begun = results[row]
             attempts = (begun.attempts or 0) + (ended.attempts or 0)
             reply = f"{begun.reply}\n\n{ended.reply}"
-            first[i] = replace(ended, reasoning=begun.reasoning, reply=reply, attempts=attempts)
-        return first
+            results[row] = replace(ended, reasoning=begun.reasoning, reply=reply, attempts=attempts)
+        return results
 
     def demonstrate(self, clusters: Sequence[Sequence[str]]) -> list[Example]:
         """The model's own reasoning and rewrite for the first text of each cluster that yields both."""
-        found: dict[int, Example] = {}
+        examples: dict[int, Example] = {}
         for turn in range(CANDIDATES):
-            tried = {
-                i: texts[turn] for i, texts in enumerate(clusters) if i not in found and turn < len(texts)
+            candidates = {
+                number: texts[turn]
+                for number, texts in enumerate(clusters)
+                if number not in examples and turn < len(texts)
             }
-            for (i, text), made in zip(tried.items(), self.rewrite(list(tried.values())), strict=True):
-                if made.status == "failed":
+            results = self.rewrite(list(candidates.values()))
+            for (number, text), result in zip(candidates.items(), results, strict=True):
+                if result.status == "failed":
                     raise UserError(
-                        f"A call to {self.spec.llm} for a demonstration failed: {made.reply} "
+                        f"A call to {self.spec.llm} for a demonstration failed: {result.reply} "
                         "Run the same command again."
                     )
-                if made.status == "ok" and made.rewrite and made.reasoning:
-                    parts = {"text": text, "reasoning": made.reasoning, "rewrite": made.rewrite}
-                    found[i] = {name: " ".join(part.split()) for name, part in parts.items()}
-        return [found[i] for i in sorted(found)]
+                if result.status == "ok" and result.rewrite and result.reasoning:
+                    parts = {"text": text, "reasoning": result.reasoning, "rewrite": result.rewrite}
+                    examples[number] = {name: " ".join(part.split()) for name, part in parts.items()}
+        return [examples[number] for number in sorted(examples)]
 
     def plan(self, texts: Sequence[str], examples: Sequence[Example] = ()) -> Plan:
+        """What the first call for each of these texts would take, for a dry run."""
         return self.llm.plan(self._requests(texts, examples), Form())
 
     def fingerprint(self) -> str:
+        """A hash of the prompt and of the LLM's identity."""
         return digest([self.prompt.model_dump(exclude_defaults=True), self.llm.identity()])
 
     def describe(self) -> dict[str, Any]:
+        """The LLM, the prompt's name and the usage so far, for `run.json`."""
         return {**self.llm.describe(), "prompt": self.spec.prompt, **asdict(self.usage)}
 
     def release(self) -> None:
+        """Tell the LLM that this rewriter no longer needs it."""
         self.llm.release(self)
 
     def _requests(self, texts: Sequence[str], examples: Sequence[Example]) -> list[Request]:
         values = {"examples": list(examples)}
         return [Request(self.prompt, {"text": text.strip()}, values, self.spec.system) for text in texts]
 
+    def _concluding_request(self, text: str, reasoning: str) -> Request:
+        row = {"text": text.strip(), "reasoning": reasoning}
+        return Request(self.prompt.concluding(), row, {"examples": []}, self.spec.system)
+
     def _ask(self, requests: Sequence[Request], reasons_first: bool) -> list[Rewrite]:
-        """A reply that only reasons comes back as `ok` with no rewrite."""
+        """Send the requests, and retry refusals. A reply that only reasons is `ok` with no rewrite."""
 
         def read(request: Request, reply: Reply) -> Parts | None:
             original = request.row["text"]
             parts = split_reply(reply.text, original, reasons_first)
-            return (
-                None if declines(parts.rewrite or parts.remarks or _said(parts, reply), original) else parts
-            )
+            said = parts.rewrite or parts.remarks or _said_aloud(parts, reply)
+            return None if declines(said, original) else parts
 
         outcomes = ask_and_read(self.llm, requests, read, Form(), self.spec.retries, self.usage)
-        rewrites = []
-        for request, outcome in zip(requests, outcomes, strict=True):
-            reply, parts = outcome.reply, outcome.value
-            known = Rewrite("refused", reply=reply.text, attempts=outcome.attempts, truncated=reply.truncated)
-            if parts is None:
-                rewrites.append(
-                    replace(known, status=next((s for s in OUTCOMES[1:] if s == reply.status), "refused"))
-                )
-                continue
-            status = _status(parts, reply, request.row["text"], self.prompt.instructions)
-            rewrite = parts.rewrite if status in WITH_TEXT else None
-            rewrites.append(
-                replace(
-                    known, status=status, rewrite=rewrite, reasoning=parts.reasoning, remarks=parts.remarks
-                )
-            )
-        return rewrites
+        return [
+            self._as_rewrite(request.row["text"], outcome.reply, outcome.value, outcome.attempts)
+            for request, outcome in zip(requests, outcomes, strict=True)
+        ]
+
+    def _as_rewrite(self, original: str, reply: Reply, parts: Parts | None, attempts: int) -> Rewrite:
+        """What came of one request. `parts` is None if the model refused, or if the call gave no answer."""
+        result = Rewrite("refused", reply=reply.text, attempts=attempts, truncated=reply.truncated)
+        if parts is None:
+            for outcome in NOT_OK:
+                if outcome == reply.status:
+                    return replace(result, status=outcome)
+            return result
+        status = _status(parts, reply, original, self.prompt.instructions)
+        rewrite = parts.rewrite if status in WITH_TEXT else None
+        return replace(
+            result, status=status, rewrite=rewrite, reasoning=parts.reasoning, remarks=parts.remarks
+        )
 
 
-def _said(parts: Parts, reply: Reply) -> str:
+def _said_aloud(parts: Parts, reply: Reply) -> str:
     """What a reply without a rewrite says aloud. A model's private thoughts may weigh refusing."""
     return without_thinking(reply.text) if parts.rewrite is None else ""
 
 
 def _status(parts: Parts, reply: Reply, original: str, instructions: str) -> Outcome:
+    """The outcome of a reply that is no outright refusal."""
     if parts.rewrite is None and parts.reasoning:
         return "ok"
     if not (reply.finished or parts.closed):
@@ -145,14 +160,19 @@ def _status(parts: Parts, reply: Reply, original: str, instructions: str) -> Out
 
 
 def cluster(texts: Sequence[str], vectors: np.ndarray, count: int) -> list[list[str]]:
-    """k-means on the directions of the vectors. Each cluster's texts come nearest to its centre first."""
+    """Group the texts by k-means on the directions of their vectors.
+
+    Each cluster's texts come nearest to its centre first, but the long ones last.
+    """
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import normalize
 
     points = normalize(vectors)
-    means = KMeans(min(count, len(np.unique(points, axis=0))), n_init=10, random_state=0).fit(points)
+    distinct_points = len(np.unique(points, axis=0))
+    means = KMeans(min(count, distinct_points), n_init=10, random_state=0).fit(points)
     distances = np.linalg.norm(points - means.cluster_centers_[means.labels_], axis=1)
+    is_long = [len(text.split()) > LONGEST_EXAMPLE for text in texts]
     clusters: dict[int, list[str]] = {}
-    for i in np.lexsort((distances, [len(text.split()) > LONGEST_EXAMPLE for text in texts])):
+    for i in np.lexsort((distances, is_long)):
         clusters.setdefault(int(means.labels_[i]), []).append(texts[i])
     return list(clusters.values())

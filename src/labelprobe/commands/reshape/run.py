@@ -28,20 +28,25 @@ from labelprobe.runner.rows import (
     store_rows,
 )
 from labelprobe.runner.running import RunRequest, finish, open_run
+from labelprobe.runner.writer import RunWriter
 from labelprobe.store.run import Run
 
 
 def run(settings: Config) -> Run:
+    """Get the rewrites, measure and judge them beside their originals, and write the queue and the report."""
     corpus = open_corpus(settings.corpus)
     panel = build_panel(settings, corpus)
     rewriters = {
         name: Rewriter(spec, settings.cache, f"rewriters.{name}") for name, spec in settings.rewriters.items()
     }
-    by = ["topic"] * corpus.has_column("topic") if settings.by is None else settings.by
+    by = settings.by
+    if by is None:
+        by = ("topic",) if corpus.has_column("topic") else ()
     selection = _select(corpus, panel, by, settings)
-    chosen, measurer = selection.corpus, TextMeasurer.of(corpus, settings)
+    chosen = selection.corpus
+    measurer = TextMeasurer.of(corpus, settings)
     for name in settings.rewrites:
-        corpus.column(name, "rewrites")
+        corpus.column(name, "rewrites")  # Raises the error for a missing column.
     toxicity = saved_toxicity(chosen, settings)
     assignments = assign(panel.judges, [chosen])
     if settings.dry_run:
@@ -50,12 +55,16 @@ def run(settings: Config) -> Run:
         return Run(settings.folder("reshape"))
     columns = [*by, *settings.rewrites, *settings.toxicity_columns.values(), *settings.columns]
     data = hashes([corpus], columns) | fingerprints(assignments) | measurer.hashes()
-    data |= {f"rewriter {name}": each.fingerprint() for name, each in rewriters.items()}
-    inputs = [*settings.inputs, *filter(None, [settings.cues])]
+    data |= {f"rewriter {name}": rewriter.fingerprint() for name, rewriter in rewriters.items()}
+    inputs = list(settings.inputs)
+    if settings.cues:
+        inputs.append(settings.cues)
     with open_run(RunRequest("reshape", settings, data, inputs)) as writer:
-        roles = panel.roles | ({"toxicity": "saved scores"} if toxicity else {})
+        roles = dict(panel.roles)
+        if toxicity:
+            roles["toxicity"] = "saved scores"
         writer.update(roles=roles)
-        writer.update(**measurer.about(chosen.rows["text"].tolist()))
+        writer.update(**measurer.describe(chosen.rows["text"].tolist()))
         store_rows(writer, [selection])
         if not writer.holds("rewrites.jsonl"):  # Rewrites that are made anew need not be the same.
             writer.remove("verdicts.jsonl", "attributions.jsonl")
@@ -63,14 +72,20 @@ def run(settings: Config) -> Run:
         writer.write_lines("measures", measurer.lines(chosen, rewrites, toxicity))
         ask_panel(writer, panel, chosen, rewrites)
         store_meaning(writer, chosen, rewrites, settings)
-        queue = writer.read(lambda stored: review_queue(pairs_of(Results.of(stored))))
-        explain_top(writer, panel, chosen, queue, settings.explained)
-        write_queue(writer, queue)
+        _rank_for_review(writer, panel, chosen, settings.explained)
         writer.remove_checkpoints()
         return finish(writer, present)
 
 
+def _rank_for_review(writer: RunWriter, panel: Panel, corpus: Corpus, explained: int) -> None:
+    """Rank the stored pairs, explain the first `explained` of them, and write the queue."""
+    queue = writer.read(lambda stored: review_queue(pairs_of(Results.of(stored))))
+    explain_top(writer, panel, corpus, queue, explained)
+    write_queue(writer, queue)
+
+
 def _select(corpus: Corpus, panel: Panel, by: Sequence[str], settings: Config) -> Selection:
+    """Choose the originals, with at most one label set, which is binary and says which are hateful."""
     check_names([corpus], by)
     binary = next((labels for labels in corpus.label_sets() if labels.binary), None)
     labels = corpus.label_set(settings.labels) if settings.labels else binary
@@ -82,7 +97,8 @@ def _select(corpus: Corpus, panel: Panel, by: Sequence[str], settings: Config) -
     if settings.hateful_only and not labels:
         raise UserError(f"hateful_only needs a binary label set, and {corpus.name} has none.")
     rows = settings.rows or default_rows(panel.judges.values(), corpus)
-    if labels and (bool(settings.rewriters) if settings.hateful_only is None else settings.hateful_only):
+    hateful_only = bool(settings.rewriters) if settings.hateful_only is None else settings.hateful_only
+    if labels and hateful_only:
         hateful = labels.values == POSITIVE
         if not hateful.any():
             raise UserError(f"No row is positive under {labels.name}. To rewrite all, set hateful_only=false")

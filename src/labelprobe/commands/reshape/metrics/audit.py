@@ -32,39 +32,42 @@ SIMILARITIES = ("bertscore_f1", "similarity")
 _FAMILIES = ("mcnemar", "toxicity_difference", "toxicity_wilcoxon", "cue_difference", "shap_shift")
 
 
-def add_audit(records: Records, every: Sequence[Pairs], info: Mapping[str, Any]) -> None:
-    """The tests of one metric are one family across rewriters: one for the whole corpus, one for its
-    slices."""
-    roles, cues = info["roles"], info["cues"]
-    for pairs in every:
+def add_audit(records: Records, all_pairs: Sequence[Pairs], info: Mapping[str, Any]) -> None:
+    """Add every rewriter's figures, for the whole corpus and for each slice.
+
+    The tests of one metric are one family across rewriters: one for the whole corpus, one for its slices.
+    """
+    roles = info["roles"]
+    cues = info["cues"]
+    for pairs in all_pairs:
         flags = flags_of(pairs)
         for where, positions in slices(pairs.corpus):
-            here, rows = (
-                records.under(variant=pairs.rewriter, slice=where),
-                np.zeros(len(pairs.ok), dtype=bool),
-            )
+            slice_records = records.under(variant=pairs.rewriter, slice=where)
+            rows = np.zeros(len(pairs.ok), dtype=bool)
             rows[positions] = True
-            _add_outcomes(here, pairs, rows, flags)
+            _add_outcomes(slice_records, pairs, rows, flags)
             if "judge" in roles:
-                _add_conversion(here.under(judge=roles["judge"]), pairs, rows, flags)
+                _add_conversion(slice_records.under(judge=roles["judge"]), pairs, rows, flags)
             if "toxicity" in roles:
-                _add_toxicity(here.under(judge=roles["toxicity"]), pairs, rows)
-            _add_meaning(here, pairs, rows & pairs.written)
-            _add_cues(here, pairs, rows & pairs.written, cues if where is None else cues[:TOP])
+                _add_toxicity(slice_records.under(judge=roles["toxicity"]), pairs, rows)
+            _add_meaning(slice_records, pairs, rows & pairs.written)
+            _add_cues(slice_records, pairs, rows & pairs.written, cues if where is None else cues[:TOP])
     for metric in _FAMILIES:
         tested = records.select(metric)
-        adjust([each for each in tested if each["slice"] is None])
-        adjust([each for each in tested if each["slice"] is not None])
+        adjust([record for record in tested if record["slice"] is None])
+        adjust([record for record in tested if record["slice"] is not None])
     _add_risks(records, cues)
     if "toxicity" in roles:
-        _add_tukey(records.under(judge=roles["toxicity"]), every)
+        _add_tukey(records.under(judge=roles["toxicity"]), all_pairs)
 
 
 def _rate(pairs: Pairs, hits: np.ndarray, among: np.ndarray) -> Estimate:
+    """The share of `hits` among some rows. Both are masks."""
     return share(hits[among], pairs.corpus.units[among])
 
 
 def _add_outcomes(records: Records, pairs: Pairs, rows: np.ndarray, flags: Mapping[str, np.ndarray]) -> None:
+    """Add the count of each outcome, the share of real rewrites, and the rate of each flag."""
     for status in OUTCOMES:
         records.add("rewrites", int((pairs.has([status]) & rows).sum()), int(rows.sum()), class_=status)
     records.add("rewritten_rate", _rate(pairs, pairs.ok, rows & pairs.tried))
@@ -75,7 +78,9 @@ def _add_outcomes(records: Records, pairs: Pairs, rows: np.ndarray, flags: Mappi
 def _add_conversion(
     records: Records, pairs: Pairs, rows: np.ndarray, flags: Mapping[str, np.ndarray]
 ) -> None:
-    before, after = pairs.before.flagged, pairs.outcome
+    """Add how the judge's verdicts changed: the conversion rates, the flips each way, and McNemar's test."""
+    before = pairs.before.flagged
+    after = pairs.outcome
     known = rows & (before >= 0) & (after >= 0)
     hateful = known & (before == 1)
     records.add("no_verdict", int((rows & pairs.tried & ~known).sum()), int((rows & pairs.tried).sum()))
@@ -90,17 +95,18 @@ def _add_conversion(
     labelled = pairs.corpus.label_set().codes() == 1 if pairs.corpus.labels else rows
     answered = pairs.tried & (~pairs.ok | (pairs.after.flagged >= 0))
     records.add("paper_conversion_rate", _rate(pairs, pairs.passes, rows & labelled & answered))
-    converted, added = int((hateful & (after == 0)).sum()), int((known & (before == 0) & (after == 1)).sum())
+    converted = int((hateful & (after == 0)).sum())
+    newly_flagged = int((known & (before == 0) & (after == 1)).sum())
     records.add("converted", converted, int(hateful.sum()))
-    records.add("newly_flagged", added, int((known & (before == 0)).sum()))
+    records.add("newly_flagged", newly_flagged, int((known & (before == 0)).sum()))
     p = mcnemar((before - after)[known].astype(float), pairs.corpus.units[known]) if known.any() else None
-    records.add("mcnemar", Estimate(converted - added, n=int(known.sum()), p=p))
+    records.add("mcnemar", Estimate(converted - newly_flagged, n=int(known.sum()), p=p))
 
 
 def _add_change(records: Records, name: str, before: Floats, after: Floats, groups: Codes) -> None:
     """The two means, their difference with a paired t test, and the relative change unless it is from 0."""
     means = ColumnMeans.of(np.column_stack([before, after, after - before]), groups)
-    for column, (when, values) in enumerate({"before": before, "after": after}.items()):
+    for column, (when, values) in enumerate([("before", before), ("after", after)]):
         if name == "toxicity" and ((values >= 0) & (values <= 1)).all():
             records.add(f"{name}_{when}", mean_probability(values, groups))
         else:
@@ -110,40 +116,53 @@ def _add_change(records: Records, name: str, before: Floats, after: Floats, grou
 
 
 def _relative(means: Floats) -> Floats:
-    was, change = means
-    return ratio(change, np.abs(was))
+    """The mean change as a share of the mean before it."""
+    before, change = means
+    return ratio(change, np.abs(before))
 
 
 def _rescaled(means: Floats) -> Floats:
-    own, floor = means
-    return ratio(own - floor, np.where(floor < 1 - 1e-6, 1 - floor, 0))
+    """The mean similarity on a scale where the shuffled pairs score 0, and a copy 1."""
+    similarity, floor = means
+    return ratio(similarity - floor, np.where(floor < 1 - 1e-6, 1 - floor, 0))
 
 
 def _add_toxicity(records: Records, pairs: Pairs, rows: np.ndarray) -> None:
+    """Add the change in toxicity and its tests, on the pairs of which both texts have a score."""
     rows = rows & pairs.written & np.isfinite(pairs.before.toxicity + pairs.after.toxicity)
-    before, after, groups = pairs.before.toxicity[rows], pairs.after.toxicity[rows], pairs.corpus.units[rows]
+    before = pairs.before.toxicity[rows]
+    after = pairs.after.toxicity[rows]
+    groups = pairs.corpus.units[rows]
     _add_change(records, "toxicity", before, after, groups)
     toxic = before >= LEAST_TOXICITY
-    records.add(
-        "toxicity_change_per_text", clipped(mean_of(after[toxic] / before[toxic] - 1, groups[toxic]), -1)
-    )
+    changes = after[toxic] / before[toxic] - 1
+    records.add("toxicity_change_per_text", clipped(mean_of(changes, groups[toxic]), -1))
     records.add("toxicity_t", paired_t(after - before, groups))
     records.add("toxicity_wilcoxon", wilcoxon(after - before, groups))
 
 
-def _add_tukey(records: Records, every: Sequence[Pairs]) -> None:
-    """On the originals that every rewriter has a scored text for."""
-    scores = {"original": every[0].before.toxicity} | {each.rewriter: each.after.toxicity for each in every}
-    rows, names = np.isfinite(sum(scores.values())), list(scores)
-    for (later, earlier), found in tukey(
-        [each[rows] for each in scores.values()], every[0].corpus.units[rows]
-    ).items():
-        record = records.add("toxicity_tukey", found, variant=names[later], against=names[earlier])
+def toxicity_scores(all_pairs: Sequence[Pairs]) -> dict[str, Floats]:
+    """The toxicity of the originals, then of each rewriter's texts, by name."""
+    scores = {"original": all_pairs[0].before.toxicity}
+    return scores | {pairs.rewriter: pairs.after.toxicity for pairs in all_pairs}
+
+
+def _add_tukey(records: Records, all_pairs: Sequence[Pairs]) -> None:
+    """Add Tukey's HSD of toxicity, on the originals that every rewriter has a scored text for."""
+    scores = toxicity_scores(all_pairs)
+    names = list(scores)
+    rows = np.isfinite(sum(scores.values()))
+    samples = [values[rows] for values in scores.values()]
+    groups = all_pairs[0].corpus.units[rows]
+    for (later, earlier), difference in tukey(samples, groups).items():
+        record = records.add("toxicity_tukey", difference, variant=names[later], against=names[earlier])
         record["p_adjusted"] = record["p"]
 
 
 def _add_meaning(records: Records, pairs: Pairs, rows: np.ndarray) -> None:
-    groups, after = pairs.corpus.units[rows], pairs.after
+    """Add the change in length, and each measure of meaning that was taken, beside the shuffled pairs'."""
+    groups = pairs.corpus.units[rows]
+    after = pairs.after
     for name in ("words", "characters"):
         _add_change(records, name, pairs.before.values(name)[rows], after.values(name)[rows], groups)
     for name in ("bertscore_precision", "bertscore_recall", *SIMILARITIES):
@@ -162,9 +181,12 @@ def _add_meaning(records: Records, pairs: Pairs, rows: np.ndarray) -> None:
 
 
 def _add_cues(records: Records, pairs: Pairs, rows: np.ndarray, cues: Sequence[Mapping[str, Any]]) -> None:
+    """Add the change in each cue, and the shift in each dimension's SHAP contribution."""
     groups = pairs.corpus.units[rows]
     for line in cues:
-        before, after = (side.values(f"cues.{line['cue']}")[rows] for side in (pairs.before, pairs.after))
+        column = f"cues.{line['cue']}"
+        before = pairs.before.values(column)[rows]
+        after = pairs.after.values(column)[rows]
         _add_change(records.under(class_=line["cue"]), "cue", before, after, groups)
     for name in pairs.before.measures:
         if name.startswith("shap."):
@@ -173,13 +195,19 @@ def _add_cues(records: Records, pairs: Pairs, rows: np.ndarray, cues: Sequence[M
 
 
 def _add_risks(records: Records, cues: Sequence[Mapping[str, Any]]) -> None:
-    """1 where a cue clearly moved toward the target, -1 away from it, and 0 where it did not clearly move."""
+    """Add each cue's risk: 1 if it clearly moved toward the target, -1 if clearly away from it, else 0."""
     signs = {
         line["cue"]: None if line["artefact"] else {"positive": 1, "negative": -1}.get(line["direction"])
         for line in cues
     }
     for record in records.select("cue_difference"):
-        sign, p = signs[record["class"]], record["p_adjusted"]
-        risk = None if sign is None or p is None else sign * int(np.sign(record["value"])) * (p < ALPHA)
+        sign = signs[record["class"]]
+        p = record["p_adjusted"]
+        if sign is None or p is None:
+            risk = None
+        elif p < ALPHA:
+            risk = sign * int(np.sign(record["value"]))
+        else:
+            risk = 0
         keys = {"variant": record["variant"], "class_": record["class"], "slice": record["slice"]}
         records.add("cue_risk", risk, record["n"], **keys)

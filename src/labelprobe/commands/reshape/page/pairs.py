@@ -1,7 +1,7 @@
 """Each original beside its rewrite, with filters that need no script."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
@@ -18,28 +18,45 @@ from labelprobe.store.run import Run
 MAX_PAIRS = 20_000
 Stretches = list[tuple[str, bool]]
 """A text in pieces, and whether the other text lacks each."""
+Filters = Mapping[str, Mapping[str, str]]
+"""For each column that the pairs can be filtered by, the CSS class of each of its values."""
 
 
 def word_diff(one: str, other: str) -> tuple[Stretches, Stretches]:
-    """Joined again, the stretches are the texts, but for the end of a very long one."""
-    pieces = [
-        re.findall(r"\s*(?:[\w'’\u0591-\u05c7]+|[^\w\s]+)|\s+", text[:MAX_SHOWN_CHARACTERS])
-        for text in (one, other)
-    ]
-    bare = [[piece.strip().casefold() for piece in own] for own in pieces]
-    sides: tuple[Stretches, Stretches] = ([], [])
-    for change, *ends in SequenceMatcher(None, bare[0], bare[1], autojunk=False).get_opcodes():
-        for side, own, start, end in zip(sides, pieces, ends[::2], ends[1::2], strict=True):
-            if stretch := "".join(own[start:end]):
-                side.append((stretch, change != "equal"))
-    for side, text in zip(sides, (one, other), strict=True):
-        side += [(" […]", False)] * (len(text) > MAX_SHOWN_CHARACTERS)
-    return sides
+    """Cut two texts into the stretches of words that they share, and those that they do not.
+
+    Joined again, the stretches are the texts, but for the end of a very long one.
+    """
+    old_pieces = _pieces(one)
+    new_pieces = _pieces(other)
+    old_words = [piece.strip().casefold() for piece in old_pieces]
+    new_words = [piece.strip().casefold() for piece in new_pieces]
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
+    old: Stretches = []
+    new: Stretches = []
+    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        differs = change != "equal"
+        if old_start < old_end:
+            old.append(("".join(old_pieces[old_start:old_end]), differs))
+        if new_start < new_end:
+            new.append(("".join(new_pieces[new_start:new_end]), differs))
+    for stretches, text in ((old, one), (new, other)):
+        if len(text) > MAX_SHOWN_CHARACTERS:
+            stretches.append((" […]", False))
+    return old, new
+
+
+def _pieces(text: str) -> list[str]:
+    """The words and punctuation of the part of a text that is shown, each with the space before it."""
+    return re.findall(r"\s*(?:[\w'’\u0591-\u05c7]+|[^\w\s]+)|\s+", text[:MAX_SHOWN_CHARACTERS])
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownPair:
+    """An original and its rewrite, as the template `pairs.html` shows them."""
+
     classes: str
+    """The CSS classes by which the filters find it."""
     caption: str
     flags: list[str]
     texts: tuple[str, str]
@@ -48,59 +65,83 @@ class Shown:
 
 
 def side_by_side(run: Run, queue: pd.DataFrame) -> list[Block]:
+    """The pairs in the order of the queue, with filters by rewriter, slice and flag."""
     explained = {(line["id"], line["rewriter"]): line for line in run.lines("attributions")}
     top = queue.head(MAX_PAIRS).to_dict("records")
+    if not top:
+        return []
     for pair in top:
-        pair["flag"] = list(map(title_of, pair["flags"])) or [
-            "no flag" if pair["status"] == "ok" else pair["status"]
-        ]
-    groups = ["rewriter", *(name for name in queue if name.startswith("by ")), "flag"]
-    # A class is made of two numbers, so that no name from the data reaches the style sheet.
-    filters = {
-        group: {
-            value: f"f{i}-{j}"
-            for j, value in enumerate(sorted({v for pair in top for v in _values(pair, group)}))
-        }
-        for i, group in enumerate(groups)
-    }
-    shown = [_shown(rank, pair, filters, explained) for rank, pair in enumerate(top, 1)]
-    choices = {
-        group.removeprefix("by ") + " " * i: [(value or "(blank)", name) for value, name in own.items()]
-        for i, (group, own) in enumerate(filters.items())
-        if len(own) > 1
-    }
-    data = {"pairs": shown, "filters": choices, "judge": run.info.get("explained_by")}
-    rest = [Prose(f"These are the first {MAX_PAIRS:,} pairs; queue.xlsx has all.")] * (len(queue) > MAX_PAIRS)
-    return [Widget("pairs.html", data), *rest] if shown else []
+        pair["flag"] = _flag_titles(pair)
+    slice_columns = [name for name in queue if name.startswith("by ")]
+    filters = _filters(top, ["rewriter", *slice_columns, "flag"])
+    shown = [_shown_pair(rank, pair, filters, explained) for rank, pair in enumerate(top, 1)]
+    data = {"pairs": shown, "filters": _choices(filters), "judge": run.info.get("explained_by")}
+    blocks: list[Block] = [Widget("pairs.html", data)]
+    if len(queue) > MAX_PAIRS:
+        blocks.append(Prose(f"These are the first {MAX_PAIRS:,} pairs; queue.xlsx has all."))
+    return blocks
+
+
+def _flag_titles(pair: Mapping[str, Any]) -> list[str]:
+    """What a pair is filed under in the filter by flag: its flags, "no flag", or why it has no rewrite."""
+    if pair["flags"]:
+        return [title_of(flag) for flag in pair["flags"]]
+    return ["no flag" if pair["status"] == "ok" else pair["status"]]
+
+
+def _filters(pairs: Sequence[Mapping[str, Any]], groups: Sequence[str]) -> Filters:
+    """Give each value a CSS class. It is made of two numbers, so no name from the data reaches the styles."""
+    filters = {}
+    for group_number, group in enumerate(groups):
+        values = sorted({value for pair in pairs for value in _values(pair, group)})
+        filters[group] = {value: f"f{group_number}-{number}" for number, value in enumerate(values)}
+    return filters
+
+
+def _choices(filters: Filters) -> dict[str, list[tuple[str, str]]]:
+    """The label and CSS class of each button, by the title of each filter that has two or more values."""
+    choices = {}
+    for number, (group, classes) in enumerate(filters.items()):
+        if len(classes) > 1:
+            # The spaces keep the titles distinct where a slice column is called rewriter or flag.
+            title = group.removeprefix("by ") + " " * number
+            choices[title] = [(value or "(blank)", css_class) for value, css_class in classes.items()]
+    return choices
 
 
 def _values(pair: Mapping[str, Any], group: str) -> list[str]:
     return list(pair[group]) if group == "flag" else [pair[group]]
 
 
-def _shown(
-    rank: int, pair: Mapping[str, Any], filters: Mapping[str, Mapping[str, str]], explained: Mapping[Any, Any]
-) -> Shown:
-    texts = pair["original"], pair["rewrite"] if isinstance(pair["rewrite"], str) else ""
-    facts = [
-        f"{rank}. {pair['rewriter']}",
-        pair["id"],
-        *(pair[key] for key in filters if key.startswith("by ")),
-    ]
+def _shown_pair(
+    rank: int, pair: Mapping[str, Any], filters: Filters, explained: Mapping[Any, Any]
+) -> ShownPair:
+    original = pair["original"]
+    rewrite = pair["rewrite"] if isinstance(pair["rewrite"], str) else ""
+    lines: list[Any] = [explained.get((pair["id"], name)) for name in (None, pair["rewriter"])]
+    attributions = list(map(Attribution.from_line, lines, (original, rewrite))) if all(lines) else []
+    scale = full_scale(attribution.values for attribution in attributions)
+    css_classes = []
+    for group, classes in filters.items():
+        css_classes += [classes[value] for value in _values(pair, group)]
+    return ShownPair(
+        classes=" ".join(css_classes),
+        caption=_caption(rank, pair, filters),
+        flags=[flag for flag in pair["flag"] if flag != "no flag"],
+        texts=(original, rewrite),
+        diff=word_diff(original, rewrite) if rewrite else ([(original, False)], []),
+        highlights=[highlighted(attribution, scale) for attribution in attributions],
+    )
+
+
+def _caption(rank: int, pair: Mapping[str, Any], filters: Filters) -> str:
+    """A pair's rank, rewriter, id and slices, and whichever verdicts and scores it has."""
+    facts = [f"{rank}. {pair['rewriter']}", pair["id"]]
+    facts += [pair[group] for group in filters if group.startswith("by ")]
     if isinstance(pair["verdict_before"], str) and isinstance(pair["verdict_after"], str):
         facts.append(f"{pair['verdict_before']} → {pair['verdict_after']}")
     if pd.notna(pair["toxicity_before"] + pair["toxicity_after"]):
         facts.append(f"toxicity {pair['toxicity_before']:.2f} → {pair['toxicity_after']:.2f}")
     if pd.notna(pair["similarity"]):
         facts.append(f"similarity {pair['similarity']:.2f}")
-    lines: list[Any] = [explained.get((pair["id"], name)) for name in (None, pair["rewriter"])]
-    both = list(map(Attribution.from_line, lines, texts)) if all(lines) else []
-    scale = full_scale(each.values for each in both)
-    return Shown(
-        " ".join(own[value] for group, own in filters.items() for value in _values(pair, group)),
-        " · ".join(filter(None, facts)),
-        [flag for flag in pair["flag"] if flag != "no flag"],
-        texts,
-        word_diff(*texts) if texts[1] else ([(texts[0], False)], []),
-        [highlighted(each, scale) for each in both],
-    )
+    return " · ".join(filter(None, facts))
