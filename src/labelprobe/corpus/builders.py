@@ -14,17 +14,21 @@ CRITERIA = ["target_type", "dominance", "explicit_ref", "incites", "group_insult
 
 
 def _read(entry: Entry, file: str, column: str) -> Table:
+    """One of an entry's files, which must have the column."""
     return read_table(
         fetch(entry.files[file]), {column: "the catalog"}, FileOptions(quotes=True), "the catalog"
     )
 
 
 def _look_up(cells: pd.DataFrame, other: pd.DataFrame, on: str, column: str) -> pd.Series:
+    """For each row of `cells`, `column` in the first row of `other` that agrees in `on`, or blank."""
     values = pd.Series(other[column].array, index=other[on].str.strip())
-    return cells[on].str.strip().map(values[~values.index.duplicated()]).fillna("")
+    first_values = values[~values.index.duplicated()]
+    return cells[on].str.strip().map(first_values).fillna("")
 
 
 def plain(entry: Entry) -> Table:
+    """A corpus that is one file and needs no mending."""
     return _read(entry, "rows", entry.spec["text"])
 
 
@@ -34,7 +38,9 @@ def embedded(entry: Entry) -> Table:
 
 
 def olid(entry: Entry) -> Table:
-    train, test = (_read(entry, part, "tweet").cells.assign(split=part) for part in ("train", "test"))
+    """OLID's training and test tweets, with the test labels and AbuseEval's labels joined on."""
+    train = _read(entry, "train", "tweet").cells.assign(split="train")
+    test = _read(entry, "test", "tweet").cells.assign(split="test")
     gold = pd.read_csv(fetch(entry.files["test_labels"]), names=["id", "subtask_a"], dtype=str)
     test["subtask_a"] = _look_up(test, gold, "id", "subtask_a")
     cells = pd.concat([train, test]).fillna("")
@@ -44,25 +50,30 @@ def olid(entry: Entry) -> Table:
 
 
 def davidson(entry: Entry) -> Table:
+    """Davidson et al.'s tweets, whose unnamed first column holds the ids."""
     table = plain(entry)
     table.cells = table.cells.rename(columns={"(column 1)": "id"})
     return table
 
 
 def hebrew_twitter(entry: Entry) -> Table:
+    """The Hebrew tweets, without those that have no label."""
     table = plain(entry)
     table.drop(table.cells["label"].str.strip() == "", "blank label")
     return table
 
 
 def hatecheck(entry: Entry) -> Table:
-    table, votes = plain(entry), _read(entry, "annotations", "case_id").cells
+    """HateCheck's cases, with a column for each annotator's votes."""
+    table = plain(entry)
+    votes = _read(entry, "annotations", "case_id").cells
     for column in votes.filter(regex=r"^label_\d+$"):
         table.cells[column] = _look_up(table.cells, votes, "case_id", column)
     return table
 
 
 def extended_hatecheck(entry: Entry) -> Table:
+    """The extended suite, with its criteria stripped of spaces and a blank `in_group` read as no."""
     table = plain(entry)
     table.cells[CRITERIA] = table.cells[CRITERIA].apply(lambda column: column.str.strip())
     table.cells["in_group"] = table.cells["in_group"].replace("", "no")
@@ -71,7 +82,8 @@ def extended_hatecheck(entry: Entry) -> Table:
 
 def hatecheck_criteria(entry: Entry) -> Table:
     """HateCheck's own cases, with the criteria of the extended suite, which lacks the spelling cases."""
-    extended, table = extended_hatecheck(entry).cells, _read(entry, "cases", "test_case")
+    extended = extended_hatecheck(entry).cells
+    table = _read(entry, "cases", "test_case")
     cells = table.cells
     for column in CRITERIA:
         cells[column] = _look_up(cells, extended, "test_case", column)
@@ -82,19 +94,25 @@ def hatecheck_criteria(entry: Entry) -> Table:
 
 
 def hatecheck_novel(entry: Entry) -> Table:
-    """Every case is a test row: a control that a model was trained on would control for nothing."""
+    """The new cases inside the package, which are a control for contamination.
+
+    Every case is a test row: a control that a model was trained on would control for nothing.
+    """
     table = read_table(DATA / "novel.csv", {"test_case": "the catalog"}, FileOptions(), "the catalog")
     table.cells["split"] = "test"
     return table
 
 
 def latent_hatred(entry: Entry) -> Table:
-    table, topics = plain(entry), _read(entry, "topics", "post").cells
+    """The Latent Hatred tweets, with the class of implicit hate as `topic` where there is one."""
+    table = plain(entry)
+    topics = _read(entry, "topics", "post").cells
     table.cells["topic"] = _look_up(table.cells, topics, "post", "implicit_class")
     return table
 
 
 def annotation_paradigms(entry: Entry) -> Table:
+    """The tweets with every annotator's vote, and each group's share of votes for hateful."""
     table = plain(entry)
     for group in ("g1", "g2", "g3"):
         votes = _read(entry, group, "id").cells
@@ -111,9 +129,9 @@ def detox_ratings(entry: Entry) -> Table:
     ratings = pd.concat(_read(entry, system, "content_score").cells for system in entry.files)
     ratings = ratings.rename(columns={"neutral_sentence": "rewrite"})
     pair = ["toxic_sentence", "rewrite"]
-    kept = ratings["content_score"].astype(float).groupby([ratings[name].array for name in pair])
-    share = kept.transform("mean")
-    ratings["ratings"] = kept.transform("size").astype("str")
+    scores_by_pair = ratings["content_score"].astype(float).groupby([ratings[name].array for name in pair])
+    share = scores_by_pair.transform("mean")
+    ratings["ratings"] = scores_by_pair.transform("size").astype("str")
     ratings["meaning"] = pd.Series("", ratings.index).mask(share > 0.5, "kept").mask(share < 0.5, "lost")
     return Table("detox-ratings", ratings.drop_duplicates(pair)[[*pair, "ratings", "meaning"]])
 

@@ -17,12 +17,16 @@ DATA = Path(__file__).parent / "data"
 
 
 class PinnedFile(Schema):
+    """A file in a public repository, fixed by its commit and its checksum."""
+
     path: str
     """OWNER/REPO/COMMIT/PATH: the tail of its address, and its place in a mirror."""
     sha256: str
 
 
 class Entry(Schema):
+    """A corpus of the catalog: its credit, its files, and the builder that makes a table of them."""
+
     about: str
     credit: str
     licence: str
@@ -36,10 +40,13 @@ class Entry(Schema):
     suite: bool = False
 
     def is_on_request(self, labels: str) -> bool:
+        """Whether the label set of this name is used only when it is asked for."""
         return any(fnmatchcase(labels, pattern) for pattern in self.on_request)
 
 
 class LexiconEntry(Schema):
+    """A public lexicon of the catalog: its credit, its files and their layout."""
+
     about: str
     credit: str
     licence: str
@@ -52,12 +59,14 @@ class LexiconEntry(Schema):
 
 @cache
 def catalog() -> dict[str, Entry]:
+    """The catalog's corpora, by name."""
     entries = read_yaml(DATA / "catalog.yaml")
     return {name: validate(Entry, entry, name) for name, entry in entries.items()}
 
 
 @cache
 def lexicon_catalog() -> dict[str, LexiconEntry]:
+    """The catalog's lexicons, by name."""
     entries = read_yaml(DATA / "lexicons.yaml")
     return {name: validate(LexiconEntry, entry, name) for name, entry in entries.items()}
 
@@ -65,23 +74,30 @@ def lexicon_catalog() -> dict[str, LexiconEntry]:
 def local_path(file: PinnedFile) -> Path:
     """Where the file is, or will be once downloaded."""
     mirror = os.environ.get("LABELPROBE_MIRROR", "")
-    folder = mirror if mirror and "://" not in mirror else os.environ.get("LABELPROBE_DATA", "data")
+    folder = mirror if _is_folder(mirror) else os.environ.get("LABELPROBE_DATA", "data")
     return Path(folder).expanduser() / file.path
+
+
+def _is_folder(mirror: str) -> bool:
+    """Whether a mirror is set, and is no web address."""
+    return bool(mirror) and "://" not in mirror
 
 
 def fetch(file: PinnedFile) -> Path:
     """The file, checked against its checksum: from a mirror folder, or else downloaded on first use."""
     import pooch
 
-    path, mirror = local_path(file), os.environ.get("LABELPROBE_MIRROR", "")
-    address = f"{mirror.rstrip('/') if '://' in mirror else HOST}/{quote(file.path)}"
+    path = local_path(file)
+    mirror = os.environ.get("LABELPROBE_MIRROR", "")
+    host = mirror.rstrip("/") if "://" in mirror else HOST
+    address = f"{host}/{quote(file.path)}"
     if path.exists():
         if pooch.file_hash(str(path)) != file.sha256:
             raise UserError(
                 f"{path} does not have the pinned checksum. Replace it with an unchanged {address}"
             )
         return path
-    if mirror and "://" not in mirror:
+    if _is_folder(mirror):
         raise UserError(
             f"LABELPROBE_MIRROR has no copy of {address}. Put it at {path}, or unset the variable."
         )

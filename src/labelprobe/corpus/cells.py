@@ -1,4 +1,4 @@
-"""When two cells of a table say the same thing."""
+"""Normalising the cells of a table, so that two which say the same thing compare equal."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from typing import Any
 INVISIBLE = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 """Direction marks and zero-width spaces, which editors slip into right-to-left text."""
 
-_WHOLE = re.compile(r"([+-]?\d+)(?:\.0+|,00?)")
+_WHOLE_NUMBER = re.compile(r"([+-]?\d+)(?:\.0+|,00?)")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:e[+-]?\d+)?")
 
@@ -16,7 +16,7 @@ def as_text(value: Any) -> str:
     """A typed cell of a spreadsheet, JSON or Parquet file as a CSV file would hold it."""
     if isinstance(value, str):
         return value
-    if value is None or value != value:
+    if value is None or value != value:  # Only a missing value, such as NaN, differs from itself.
         return ""
     if isinstance(value, bool):
         return str(value).lower()
@@ -28,16 +28,16 @@ def as_text(value: Any) -> str:
 
 
 def tidy(cell: str) -> str:
-    """Without stray spaces or direction marks, and with `1.0` as `1`. Ids are compared in this form."""
+    """The cell without stray spaces or direction marks, and with `1.0` as `1`: the form for comparing ids."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", INVISIBLE.sub("", cell))
     cell = " ".join(cell.split())
-    whole = _WHOLE.fullmatch(cell)
+    whole = _WHOLE_NUMBER.fullmatch(cell)
     return whole[1] if whole else cell
 
 
 def fold(cell: str) -> str:
-    """Tidy and in lower case. Headers and labels are compared in this form."""
+    """The cell, tidied and in lower case. Headers and labels are compared in this form."""
     return tidy(cell).casefold()
 
 

@@ -1,4 +1,4 @@
-"""Which rows belong together."""
+"""Clusters of rows that belong together, because they share a group or a text."""
 
 from typing import Any
 
@@ -12,11 +12,15 @@ from scipy.sparse.csgraph import connected_components
 def linked(count: int, left: Any, right: Any) -> NDArray[np.int64]:
     """A cluster number for each of `count` things, given pairs that belong together."""
     graph = coo_array((np.ones(len(left), dtype=bool), (left, right)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
+    _, clusters = connected_components(graph, directed=False)
+    return np.asarray(clusters, dtype=np.int64)
 
 
 def units_of(keys: pd.Series, groups: pd.Series) -> NDArray[np.int64]:
-    """Numbers the sets of rows that are linked by a group or by a duplicate text."""
+    """A number for each row, shared by the rows that a group or a duplicate text links."""
     count = len(keys)
-    texts = pd.factorize(keys)[0]
-    return np.asarray(linked(2 * count, texts, pd.factorize(groups)[0] + count)[texts])
+    # Texts and groups are the nodes of one graph, and each row is an edge from its text to its group.
+    text_nodes = pd.factorize(keys)[0]
+    group_nodes = pd.factorize(groups)[0] + count
+    clusters = linked(2 * count, text_nodes, group_nodes)
+    return np.asarray(clusters[text_nodes])

@@ -14,6 +14,8 @@ from labelprobe.errors import suggestion
 
 
 class FileOptions(Schema):
+    """How to read a file as a table, and which of its rows to keep."""
+
     sheet: str | None = Field(None, description="The sheet of an xlsx file, if several have the columns.")
     encoding: str = Field("utf-8", description="The encoding of a text file, such as cp1255 or utf-16.")
     delimiter: Literal[",", ";", "|", "tab"] | None = Field(
@@ -53,11 +55,13 @@ class LabelRule(FileOptions):
     @field_validator("positive", "negative", "ignore", mode="before")
     @classmethod
     def _spell_booleans(cls, values: Any) -> Any:
+        if values is None:
+            return None
         items = values if isinstance(values, list | tuple) else [values]
-        return None if values is None else [str(item) if isinstance(item, bool) else item for item in items]
+        return [str(item) if isinstance(item, bool) else item for item in items]
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _one_kind_of_mapping(self) -> Self:
         ways = [bool(self.positive or self.negative), self.threshold is not None, self.map is not None]
         if sum(ways) > 1:
             raise ValueError("give only one of 'positive' (with 'negative'), 'threshold' and 'map'")
@@ -67,6 +71,8 @@ class LabelRule(FileOptions):
 
 
 class LabelSpec(LabelRule):
+    """The settings of a label set: a column of the corpus, or of a separate file or run."""
+
     path: Location | None = Field(None, description="A file or an annotate run that holds the labels.")
     model_labelled: bool = Field(False, description="Say in reports that a model made these labels.")
 
@@ -83,6 +89,8 @@ Paths = Annotated[
 
 
 class CorpusSpec(FileOptions):
+    """The settings of a corpus: where its rows come from, its columns, its split and its label sets."""
+
     name: str | None = Field(None, description="A corpus of the catalog; `corpora` lists them.")
     path: Paths | None = Field(
         None, description="A file, a list of files, files by split, or a folder saved by `datasets`."
@@ -114,10 +122,10 @@ class CorpusSpec(FileOptions):
         if shorthand in catalog():
             return {"name": shorthand}
         if path.suffix.lower() in (".yaml", ".yml"):
-            keys = read_yaml(path)
-            keys = keys["corpus"] if set(keys) == {"corpus"} else keys
-            return {"name" if keys in catalog() else "path": keys} if isinstance(keys, str) else keys
-        return {"path" if path.suffix or len(path.parts) > 1 or path.exists() else "name": shorthand}
+            return _corpus_keys_in(path)
+        if path.suffix or len(path.parts) > 1 or path.exists():
+            return {"path": shorthand}
+        return {"name": shorthand}
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -134,11 +142,22 @@ class CorpusSpec(FileOptions):
     @property
     def files(self) -> list[tuple[str | None, Path]]:
         """Each file with the split that it is given as, if any."""
-        parts: Any = self.path if isinstance(self.path, dict) else {None: self.path or ()}
-        return [(split, Path(path).expanduser()) for split, paths in parts.items() for path in paths]
+        by_split: Any = self.path if isinstance(self.path, dict) else {None: self.path or ()}
+        return [(split, Path(path).expanduser()) for split, paths in by_split.items() for path in paths]
 
     @property
     def title(self) -> str:
+        """What a run calls the corpus, unless it is given another name."""
         if self.data:
             return object_title(self.data)
         return self.name or self.hub or self.files[0][1].resolve().stem
+
+
+def _corpus_keys_in(path: Path) -> dict[str, Any]:
+    """The corpus settings in a YAML file, which may stand under its only key, `corpus`."""
+    keys = read_yaml(path)
+    if set(keys) == {"corpus"}:
+        keys = keys["corpus"]
+    if isinstance(keys, str):
+        return {"name": keys} if keys in catalog() else {"path": keys}
+    return keys

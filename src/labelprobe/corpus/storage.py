@@ -17,6 +17,7 @@ ROW_FIELDS = ["id", "text", "key", "split", "group"]
 
 
 def data_hash(*columns: Iterable[Any]) -> str:
+    """A SHA-256 digest of the columns' values, in order."""
     state = hashlib.sha256()
     for column in columns:
         state.update("\0".join(map(str, pd.Series(column).tolist())).encode() + b"\1")
@@ -24,7 +25,7 @@ def data_hash(*columns: Iterable[Any]) -> str:
 
 
 def data_hashes(corpus: Corpus) -> dict[str, str]:
-    """What a resumed run compares, so that it can name the part of the data that changed."""
+    """Hash the rows and each label set apart, so that a resumed run can name the part that changed."""
     hashes = {f"rows of {corpus.name}": data_hash(*(corpus.rows[name] for name in ROW_FIELDS))}
     for name, labels in corpus.labels.items():
         hashes[f"labels {name} of {corpus.name}"] = data_hash(*labels.by_row().values())
@@ -38,21 +39,16 @@ def with_slices(corpus: Corpus, names: Sequence[str]) -> Corpus:
 
 
 def _one_spelling(cells: pd.Series) -> pd.Series:
-    """Values that differ only in spaces or letter case take the spelling of the first."""
+    """Give values that differ only in spaces or letter case the spelling of the first."""
     spellings: dict[str, str] = {}
     return map_distinct(cells, lambda cell: spellings.setdefault(fold(cell), tidy(cell)))
 
 
 def describe(corpus: Corpus, rows: str, available: int) -> CorpusInfo:
-    """For `run.json`. `rows` says which rows were chosen, and `available` how many of those there are."""
-    labels = {
-        name: {
-            field: value
-            for field, value in vars(labels).items()
-            if field not in ("name", *ROW_FIELDS_OF_LABELS)
-        }
-        for name, labels in corpus.labels.items()
-    }
+    """The corpus's entry in `run.json`.
+
+    `rows` says which rows were chosen, and `available` how many of those there are.
+    """
     return {
         "source": corpus.source,
         "language": corpus.language,
@@ -61,40 +57,45 @@ def describe(corpus: Corpus, rows: str, available: int) -> CorpusInfo:
         "notes": corpus.notes,
         "dropped": corpus.dropped,
         "slices": list(corpus.columns),
-        "labels": labels,
+        "labels": {name: _describe_labels(labels) for name, labels in corpus.labels.items()},
         "rows": rows,
         "available": available,
     }
 
 
+def _describe_labels(labels: LabelSet) -> dict[str, Any]:
+    left_out = ("name", *ROW_FIELDS_OF_LABELS)
+    return {field: value for field, value in vars(labels).items() if field not in left_out}
+
+
 def stored_rows(corpus: Corpus) -> Iterator[dict[str, Any]]:
     """The lines of `rows.jsonl`. They have `votes`, `probabilities` or `strata` only if a label set does."""
-    rows = {name: corpus.rows[name].tolist() for name in ROW_FIELDS}
+    flat = {name: corpus.rows[name].tolist() for name in ROW_FIELDS}
     nested: dict[str, dict[str, Any]] = {
         "labels": {},
         "slices": {name: corpus.columns[name].tolist() for name in corpus.columns},
     }
     for name, labels in corpus.labels.items():
         for field, column in labels.by_row().items():
-            nested.setdefault("labels" if field == "values" else field, {})[name] = column.to_numpy(
-                object, na_value=None
-            )
-    for i in range(len(corpus)):
-        yield {
-            "corpus": corpus.name,
-            **{name: values[i] for name, values in rows.items()},
-            **{key: {name: values[i] for name, values in columns.items()} for key, columns in nested.items()},
-        }
+            key = "labels" if field == "values" else field
+            nested.setdefault(key, {})[name] = column.to_numpy(object, na_value=None)
+    for row in range(len(corpus)):
+        line: dict[str, Any] = {"corpus": corpus.name}
+        for name, values in flat.items():
+            line[name] = values[row]
+        for key, columns in nested.items():
+            line[key] = {name: values[row] for name, values in columns.items()}
+        yield line
 
 
-def _stored_labels(name: str, about: dict[str, Any], rows: pd.DataFrame) -> LabelSet:
-    columns = {field: rows.get(f"{field}.{name}") for field in ROW_FIELDS_OF_LABELS[1:]}
-    # Another of the run's corpora may have a label set of this name that carries more.
-    carried = {
-        field: column for field, column in columns.items() if column is not None and column.notna().any()
-    }
-    keys = about | carried | {"classes": tuple(about["classes"])}
-    return LabelSet(name, rows[f"labels.{name}"].astype("str"), **keys)
+def _stored_labels(name: str, description: dict[str, Any], rows: pd.DataFrame) -> LabelSet:
+    fields: dict[str, Any] = description | {"classes": tuple(description["classes"])}
+    for field in ROW_FIELDS_OF_LABELS[1:]:
+        column = rows.get(f"{field}.{name}")
+        # Another of the run's corpora may have a label set of this name that carries more.
+        if column is not None and column.notna().any():
+            fields[field] = column
+    return LabelSet(name, rows[f"labels.{name}"].astype("str"), **fields)
 
 
 def stored_corpora(run: Run) -> dict[str, Corpus]:
@@ -102,7 +103,10 @@ def stored_corpora(run: Run) -> dict[str, Corpus]:
     corpora = {}
     for name, info in run.info["corpora"].items():
         rows = run.rows[run.rows["corpus"] == name].reset_index(drop=True)
-        labels = {title: _stored_labels(title, about, rows) for title, about in info["labels"].items()}
+        labels = {
+            set_name: _stored_labels(set_name, description, rows)
+            for set_name, description in info["labels"].items()
+        }
         columns = pd.DataFrame(
             {column: rows[f"slices.{column}"] for column in info["slices"]}, index=rows.index
         )

@@ -14,7 +14,9 @@ from labelprobe.corpus.cells import fold
 from labelprobe.corpus.links import units_of
 from labelprobe.errors import UserError, listing, suggestion
 
-NEGATIVE, POSITIVE = BINARY = ("negative", "positive")
+NEGATIVE = "negative"
+POSITIVE = "positive"
+BINARY = (NEGATIVE, POSITIVE)
 """The two classes of every binary label set and judge, whatever the raw values were called."""
 ROW_FIELDS_OF_LABELS = ("values", "votes", "probabilities", "strata")
 
@@ -45,18 +47,21 @@ class LabelSet:
     """Where the labelled rows are a stratified random sample: the stratum of every row, drawn or not."""
 
     def take(self, mask: NDArray[np.bool_]) -> "LabelSet":
-        """For the rows at which a mask is true."""
+        """The label set of just the rows at which a mask is true."""
         taken: dict[str, Any] = {
             name: column[mask].reset_index(drop=True) for name, column in self.by_row().items()
         }
         return replace(self, **taken)
 
     def by_row(self) -> dict[str, pd.Series]:
-        """Those of its fields with a value per row that it has."""
+        """The fields that hold a value per row, by name, without those that it lacks."""
         return {name: getattr(self, name) for name in ROW_FIELDS_OF_LABELS if getattr(self, name) is not None}
 
     def sampling_design(self) -> tuple[NDArray[np.float64], NDArray[np.int64]] | None:
-        """For a sample: how many rows each labelled row stands for, and each row's stratum as a number."""
+        """How many rows each labelled row stands for, and each row's stratum as a number.
+
+        None unless the labelled rows are a stratified sample.
+        """
         if self.strata is None:
             return None
         strata, names = pd.factorize(self.strata, use_na_sentinel=False)
@@ -66,7 +71,8 @@ class LabelSet:
                 f"{self.name} is a sample with no labelled row in the stratum "
                 f"{listing(names[answered == 0])}, so it can't stand for all of these rows."
             )
-        return (np.bincount(strata) / answered)[strata] * self.covered, strata
+        stratum_weights = np.bincount(strata) / answered
+        return stratum_weights[strata] * self.covered, strata
 
     @property
     def binary(self) -> bool:
@@ -74,16 +80,20 @@ class LabelSet:
 
     @property
     def covered(self) -> NDArray[np.bool_]:
+        """A mask of the rows that have a label."""
         return np.asarray(self.values.notna())
 
     def codes(self, classes: Iterable[str] | None = None) -> NDArray[np.int64]:
+        """Each row's position among the classes (by default its own), and -1 where it has none."""
         return class_codes(self.values, self.classes if classes is None else classes)
 
     def describe_mapping(self) -> str:
-        targets: dict[str, list[str]] = {}
+        """The raw values of each class in one line, as in `0, no -> negative; 1 -> positive`."""
+        raw_by_class: dict[str, list[str]] = {}
         for raw, name in self.mapping.items():
-            targets.setdefault(name or "left out", []).append(f'"{raw}"' if "," in raw else raw)
-        return "; ".join(f"{listing(raws, 16)} -> {name}" for name, raws in targets.items())
+            shown = f'"{raw}"' if "," in raw else raw
+            raw_by_class.setdefault(name or "left out", []).append(shown)
+        return "; ".join(f"{listing(values, 16)} -> {name}" for name, values in raw_by_class.items())
 
 
 def class_codes(values: pd.Series, classes: Iterable[str]) -> NDArray[np.int64]:
@@ -93,7 +103,9 @@ def class_codes(values: pd.Series, classes: Iterable[str]) -> NDArray[np.int64]:
 
 @dataclass(frozen=True)
 class Corpus:
-    """`rows`, `columns` and each label set's values share one index, 0 to n - 1, in the file's order.
+    """A table of texts with its split and its label sets.
+
+    `rows`, `columns` and each label set's values share one index, 0 to n - 1, in the file's order.
 
     `rows` has `id`, `text` (as in the file), `key` (equal for duplicates), `split` (train, validation
     or test) and `group` (the row's id, where rows don't come in groups). `columns` has the file's
@@ -128,18 +140,23 @@ class Corpus:
 
     @property
     def groups(self) -> NDArray[np.int64]:
+        """Each row's group as a number."""
         return np.asarray(pd.factorize(self.rows["group"])[0], dtype=np.int64)
 
     @cached_property
     def units(self) -> NDArray[np.int64]:
-        """Rows of one group, and repeats of one text, are split together and resampled together."""
+        """Each row's unit as a number.
+
+        Rows of one group, and repeats of one text, are a unit: they are split and resampled together.
+        """
         return units_of(self.rows["key"], self.rows["group"])
 
     def take(self, mask: Any) -> "Corpus":
-        """The rows at which a boolean mask is true."""
+        """The corpus of just the rows at which a boolean mask is true."""
         mask = np.asarray(mask, dtype=bool)
         labels = {name: labels.take(mask) for name, labels in self.labels.items()}
-        rows, columns = (frame[mask].reset_index(drop=True) for frame in (self.rows, self.columns))
+        rows = self.rows[mask].reset_index(drop=True)
+        columns = self.columns[mask].reset_index(drop=True)
         return replace(self, rows=rows, columns=columns, labels=labels)
 
     def batches(self, size: int | None) -> Iterator["Corpus"]:
@@ -147,9 +164,9 @@ class Corpus:
         if size is None or len(self) <= size:
             yield self
             return
-        numbers = np.arange(len(self)) // size
-        for number in range(numbers[-1] + 1):
-            yield self.take(numbers == number)
+        batch_of_row = np.arange(len(self)) // size
+        for batch in range(batch_of_row[-1] + 1):
+            yield self.take(batch_of_row == batch)
 
     def column(self, name: str, key: str = "by") -> pd.Series:
         """A column of the file, else the split or a label set. `key` is the config key that asked for it."""
@@ -162,6 +179,7 @@ class Corpus:
         raise UserError(f"{key}: {self.name} has no column '{name}'. {suggestion(name, self.columns)}")
 
     def has_column(self, name: str) -> bool:
+        """Whether `column` knows the name."""
         return fold(name) in self.columns or name in self.labels or name in ("split", "group")
 
     def label_set(self, name: str | None = None, key: str = "labels") -> LabelSet:

@@ -11,25 +11,25 @@ from labelprobe.errors import UserError, listing
 from labelprobe.files import bulk_reading
 
 MAX_FILE_BYTES = 4_000_000_000
+_READERS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
+    **dict.fromkeys((".xlsx", ".xlsm"), read_xlsx),
+    ".parquet": read_parquet,
+}
 
 
 def read_table(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Table:
     """Read a file by its extension. `key` is the config key under which its options stand."""
-    readers = {
-        **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
-        **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
-        **dict.fromkeys((".xlsx", ".xlsm"), read_xlsx),
-        ".parquet": read_parquet,
-    }
     with reading(path, options, key):
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UserError(
                 f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes. Split it into several files."
             )
-        if path.suffix.lower() not in readers:
-            raise UserError(f"Can't tell the format of {path}. Save it as one of {listing(readers)}.")
+        reader = _READERS.get(path.suffix.lower())
+        if reader is None:
+            raise UserError(f"Can't tell the format of {path}. Save it as one of {listing(_READERS)}.")
         with bulk_reading():
-            table = readers[path.suffix.lower()](path, wanted, options, key)
-    for column, column_key in wanted.items():
-        table.column(column, column_key)
+            table = reader(path, wanted, options, key)
+    table.require(wanted)
     return table

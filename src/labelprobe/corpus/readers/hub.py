@@ -1,4 +1,4 @@
-"""Data sets on the Hugging Face Hub, and folders saved by `datasets`."""
+"""Reading data sets on the Hugging Face Hub, and folders saved by `datasets`."""
 
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,12 @@ Parts = list[tuple[str | None, Table]]
 
 
 def read_hub(spec: CorpusSpec, key: str) -> Parts:
+    """The tables of the Hub data set that a corpus names."""
     import datasets
 
     try:
-        return tables_of_dataset(
-            str(spec.hub), datasets.load_dataset(spec.hub, spec.subset, revision=spec.revision)
-        )
+        data = datasets.load_dataset(spec.hub, spec.subset, revision=spec.revision)
+        return tables_of_dataset(str(spec.hub), data)
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(
             f"Can't load {spec.hub}: {first_line(error)} Check {key}.hub and {key}.subset"
@@ -26,6 +26,7 @@ def read_hub(spec: CorpusSpec, key: str) -> Parts:
 
 
 def read_saved(folder: Path, key: str) -> Parts:
+    """The tables of a data set that `datasets` saved to a folder."""
     import datasets
 
     try:
@@ -44,6 +45,7 @@ def tables_of_dataset(name: str, data: Any) -> Parts:
 
 
 def _table(name: str, data: Any) -> Table:
+    """One `Dataset` as a table, with class names in place of their numbers."""
     from datasets import ClassLabel
 
     records = data.with_format(None).to_list()

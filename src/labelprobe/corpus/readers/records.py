@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and Parquet files."""
+"""Reading JSON, JSON Lines and Parquet files."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,20 +12,23 @@ from labelprobe.errors import UserError, first_line
 
 
 def table_of_records(name: str, records: Iterable[Any]) -> Table:
-    """JSON-like objects as rows. Nested objects become dotted columns."""
+    """A table with a row for each JSON-like object. Nested objects become dotted columns."""
     rows = []
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict | None):
             raise UserError(f"{name}, row {number} is not an object with a key per column.")
         row: dict[str, str] = {}
         for column, cell in _flatten(record or {}):
-            row[f"{column} (2)" if column in row else column] = cell
+            free_name = f"{column} (2)" if column in row else column
+            row[free_name] = cell
         rows.append(row)
     header = list(dict.fromkeys(column for row in rows for column in row))
-    return table_of(name, header, enumerate(([row.get(column, "") for column in header] for row in rows), 1))
+    cells_by_row = ([row.get(column, "") for column in header] for row in rows)
+    return table_of(name, header, enumerate(cells_by_row, 1))
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each value of a nested object as text, under its folded and dotted name."""
     for name, value in record.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}.")
@@ -36,8 +39,9 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, st
 
 
 def read_json(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Table:
+    """Read a .json file as one document, and any other as an object a line."""
     decoder = json.JSONDecoder(parse_int=str, strict=False)
-    line = 0
+    line = 0  # Stays 0 for a .json file, whose errors know their own line.
     try:
         with open_text(path, options) as file:
             if path.suffix.lower() == ".json":
@@ -47,9 +51,9 @@ def read_json(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Tab
                 records.append(decoder.decode(text) if text.strip() else None)
             return table_of_records(str(path), records)
     except json.JSONDecodeError as error:
-        hint = (
-            " If it has one object a line, name it .jsonl" if error.msg == "Extra data" and not line else ""
-        )
+        hint = ""
+        if error.msg == "Extra data" and not line:
+            hint = " If it has one object a line, name it .jsonl"
         raise UserError(
             f"{path}, line {line or error.lineno} is not valid JSON: {error.msg}.{hint}"
         ) from None
@@ -58,25 +62,31 @@ def read_json(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Tab
 
 
 def _json_records(content: Any, path: Path) -> list[Any]:
-    """A list of objects, bare or under one key, or the columns that pandas writes by default."""
+    """The rows of a JSON document.
+
+    It holds a list of objects, bare or under one key, or else columns, as pandas writes by default.
+    """
     if isinstance(content, list):
         return content
-    values = list(content.values()) if isinstance(content, dict) else []
-    lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if len(lists) == 1:
-        return lists[0]
-    if values and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
-        return [{name: column[row] for name, column in content.items()} for row in values[0]]
-    if (
-        values
-        and not lists
-        and all(isinstance(value, list) and len(value) == len(values[0]) for value in values)
-    ):
-        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
+    if isinstance(content, dict) and content:
+        values = list(content.values())
+        first = values[0]
+        record_lists = [value for value in values if _is_list_of_objects(value)]
+        if len(record_lists) == 1:
+            return list(record_lists[0])
+        if all(isinstance(value, dict) and value.keys() == first.keys() for value in values):
+            return [{name: column[row] for name, column in content.items()} for row in first]
+        if not record_lists and all(isinstance(value, list) and len(value) == len(first) for value in values):
+            return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
     raise UserError(f"{path} must hold one list of objects, each with a key per column.")
 
 
+def _is_list_of_objects(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > 0 and isinstance(value[0], dict)
+
+
 def read_parquet(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Table:
+    """Read a Parquet file. It takes the arguments of every reader, but needs only the path."""
     from pyarrow import ArrowException, parquet
 
     try:

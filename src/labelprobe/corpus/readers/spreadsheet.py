@@ -1,14 +1,14 @@
-"""xlsx files."""
+"""Reading xlsx files."""
 
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from labelprobe.corpus.cells import as_text, fold
-from labelprobe.corpus.readers.table import HEADER_WITHIN, Line, Table, Wanted, find_header, table_of
+from labelprobe.corpus.readers.table import HEADER_WITHIN, Header, Line, Table, Wanted, find_header, table_of
 from labelprobe.corpus.spec import FileOptions
 from labelprobe.errors import UserError, listing
 
@@ -16,6 +16,7 @@ MAX_XLSX_BYTES = 2_000_000_000
 
 
 def read_xlsx(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Table:
+    """Read the sheet that the options name, or else the one that has the wanted columns."""
     from openpyxl import load_workbook
 
     try:
@@ -26,16 +27,20 @@ def read_xlsx(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Tab
                 )
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = load_workbook(file, read_only=True, data_only=True)
-            sheet = _choose_sheet(
-                {sheet.title: sheet for sheet in book.worksheets}, path, wanted, options, key
-            )
+            sheets = {sheet.title: sheet for sheet in book.worksheets}
+            sheet = _choose_sheet(sheets, path, wanted, options, key)
             lines = list(_sheet_lines(sheet))
     except (zipfile.BadZipFile, KeyError, SyntaxError):
         raise UserError(f"{path} is not an xlsx file, or is damaged or locked by a password.") from None
-    start = find_header(lines[:HEADER_WITHIN], wanted)[1]
+    start = _header_of(lines, wanted).position
     while lines and not any(lines[-1][1]):  # Formatting alone makes a sheet reach past its data.
         lines.pop()
-    return table_of(str(path), lines[start][1] if lines else [], lines[start + 1 :])
+    header = lines[start][1] if lines else []
+    return table_of(str(path), header, lines[start + 1 :])
+
+
+def _header_of(lines: Iterable[Line], wanted: Wanted) -> Header:
+    return find_header([cells for _, cells in islice(lines, HEADER_WITHIN)], wanted)
 
 
 def _sheet_lines(sheet: Any) -> Iterator[Line]:
@@ -54,11 +59,8 @@ def _choose_sheet(sheets: dict[str, Any], path: Path, wanted: Wanted, options: F
                 f"{path} has no sheet '{options.sheet}' (found: {listing(sheets)}). Check {key}.sheet"
             )
         return sheets[names[0]]
-    ranks = {
-        name: find_header(list(islice(_sheet_lines(sheet), HEADER_WITHIN)), wanted)[0]
-        for name, sheet in sheets.items()
-    }
-    fitting = [name for name, rank in ranks.items() if rank[0] == len(wanted) and rank[1]]
+    ranks = {name: _header_of(_sheet_lines(sheet), wanted).rank for name, sheet in sheets.items()}
+    fitting = [name for name, rank in ranks.items() if rank.wanted_columns == len(wanted) and rank.names > 0]
     if len(fitting) > 1:
         raise UserError(
             f"{path} has the columns on several sheets ({listing(fitting)}). Try {key}.sheet=NAME"
