@@ -1,5 +1,6 @@
 """The editable file that groups cues into Huang et al.'s four dimensions and the rest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,7 +16,9 @@ TOP = 25
 SHIPPED = Path(__file__).parent / "data" / "dimensions.yaml"
 
 
-class _Cue(Schema):
+class _CueKeys(Schema):
+    """What the file may say about one cue."""
+
     rank: int | None = None
     importance: float | None = None
     direction: Literal["positive", "negative"] | None = None
@@ -23,9 +26,11 @@ class _Cue(Schema):
     aliases: Many[str] = ()
 
 
-class _File(Schema):
+class _DimensionsFile(Schema):
+    """The file's content. A dimension holds its cues with their keys, or just lists them."""
+
     rest: str = "Uncategorised"
-    dimensions: dict[str, dict[str, _Cue | None] | Many[str] | None]
+    dimensions: dict[str, dict[str, _CueKeys | None] | Many[str] | None]
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,12 @@ class PaperCue:
 
 @dataclass(frozen=True)
 class Dimensions:
+    """A grouping of cues into dimensions, with the paper's ranking of cues to compare with."""
+
     names: tuple[str, ...]
     """In the file's order, with `rest` last."""
     rest: str
+    """The dimension of the cues that the file does not name."""
     paper: tuple[PaperCue, ...]
     """By rank."""
     members: dict[str, tuple[str, str]]
@@ -56,33 +64,44 @@ class Dimensions:
 
     def paper_cue(self, cue: str) -> PaperCue | None:
         """The paper's cue that a feature column stands for, if any."""
-        return next((row for row in self.paper if row.cue == self._member(cue)[0]), None)
+        name, _ = self._member(cue)
+        return next((row for row in self.paper if row.cue == name), None)
 
     def _member(self, cue: str) -> tuple[str, str]:
+        """The cue and dimension of a column, which may be named `LEXICON:category`."""
         name = fold(cue)
-        return self.members.get(name) or self.members.get(name.partition(":")[2], (name, self.rest))
+        if name in self.members:
+            return self.members[name]
+        _, _, category = name.partition(":")
+        return self.members.get(category, (name, self.rest))
 
 
 def load_dimensions(path: str | Path | None = None) -> Dimensions:
     """The shipped grouping, or the user's. A file that ranks no cue keeps the paper's 25 to compare with."""
     file = Path(path).expanduser() if path else SHIPPED
-    content = validate(_File, read_yaml(file), str(file))
+    content = validate(_DimensionsFile, read_yaml(file), str(file))
     members: dict[str, tuple[str, str]] = {}
     paper = []
-    for dimension, cues in content.dimensions.items():
-        for cue, keys in (cues if isinstance(cues, dict) else dict.fromkeys(cues or ())).items():
-            own = keys or _Cue()
-            for name in map(fold, (cue, *own.aliases)):
-                if members.setdefault(name, (fold(cue), dimension)) != (fold(cue), dimension):
-                    raise UserError(
-                        f"{file}: '{name}' stands twice, first under {members[name][1]}. Keep one."
-                    )
-            if own.rank is not None and own.importance is not None and own.direction:
-                paper.append(
-                    PaperCue(fold(cue), dimension, own.rank, own.importance, own.direction, own.artefact)
-                )
-            elif own.rank is not None or own.importance is not None or own.direction:
-                raise UserError(f"{file}: give '{cue}' all of rank, importance and direction, or none.")
-    names = (*(name for name in content.dimensions if name != content.rest), content.rest)
+    for dimension, cue, keys in _cues(content):
+        member = (fold(cue), dimension)
+        for name in map(fold, (cue, *keys.aliases)):
+            if name in members and members[name] != member:
+                raise UserError(f"{file}: '{name}' stands twice, first under {members[name][1]}. Keep one.")
+            members[name] = member
+        if keys.rank is not None and keys.importance is not None and keys.direction:
+            paper.append(
+                PaperCue(fold(cue), dimension, keys.rank, keys.importance, keys.direction, keys.artefact)
+            )
+        elif keys.rank is not None or keys.importance is not None or keys.direction:
+            raise UserError(f"{file}: give '{cue}' all of rank, importance and direction, or none.")
+    names = [name for name in content.dimensions if name != content.rest]
     ranked = tuple(sorted(paper, key=lambda row: row.rank)) or load_dimensions().paper
-    return Dimensions(names, content.rest, ranked, members)
+    return Dimensions((*names, content.rest), content.rest, ranked, members)
+
+
+def _cues(content: _DimensionsFile) -> Iterator[tuple[str, str, _CueKeys]]:
+    """The dimension, name and keys of each cue in the file."""
+    for dimension, cues in content.dimensions.items():
+        keys_by_cue = cues if isinstance(cues, dict) else dict.fromkeys(cues or ())
+        for cue, keys in keys_by_cue.items():
+            yield dimension, cue, keys or _CueKeys()

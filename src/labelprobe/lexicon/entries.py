@@ -1,4 +1,4 @@
-"""What every reader produces: terms with their categories."""
+"""Terms with their categories, which is what every reader of a lexicon produces."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,8 +22,8 @@ def parse_term(term: str) -> Parts:
     """A term's tokens, in the form in which a text's tokens are looked up."""
     if term.isascii() and term.isalpha():
         return (term.lower(),)
-    tokens = tokenize(_WILDCARD.sub(WILD, term).replace("\\*", "*"))
-    return tuple(medial(token) for token in tokens if token not in HYPHENS)
+    with_wildcards = _WILDCARD.sub(WILD, term).replace("\\*", "*")
+    return tuple(medial(token) for token in tokenize(with_wildcards) if token not in HYPHENS)
 
 
 class Guard(NamedTuple):
@@ -36,6 +36,8 @@ class Guard(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """A term's tokens, its weight in each of its categories, and the conditions under which it applies."""
+
     parts: Parts
     weights: Weights
     guards: tuple[Guard, ...] = ()
@@ -53,6 +55,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class WordList:
+    """One lexicon as it was read: where it comes from, its categories and its entries."""
+
     origin: Origin
     categories: tuple[str, ...]
     entries: list[Entry]
@@ -60,8 +64,8 @@ class WordList:
 
 def merged(entries: list[Entry]) -> list[Entry]:
     """One entry per term, with the categories of all its mentions."""
-    weights: dict[tuple[Parts, tuple[Guard, ...]], Weights] = {}
+    by_term: dict[tuple[Parts, tuple[Guard, ...]], Weights] = {}
     for entry in entries:
         if entry.parts:
-            weights.setdefault((entry.parts, entry.guards), {}).update(entry.weights)
-    return [Entry(parts, own, guards) for (parts, guards), own in weights.items()]
+            by_term.setdefault((entry.parts, entry.guards), {}).update(entry.weights)
+    return [Entry(parts, weights, guards) for (parts, guards), weights in by_term.items()]

@@ -14,7 +14,7 @@ from scipy import sparse
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
 from labelprobe.files import digest
-from labelprobe.lexicon.entries import WordList
+from labelprobe.lexicon.entries import Origin, WordList
 from labelprobe.lexicon.liwc22 import LiwcScores
 from labelprobe.lexicon.matching import Matcher
 from labelprobe.lexicon.tokens import MARKS, Stream, mark_cues
@@ -36,6 +36,8 @@ _VALENCES = (
 
 
 class Match(NamedTuple):
+    """A word or phrase of a text that a lexicon has, with its categories."""
+
     text: str
     """The word or phrase as the text has it, but cleaned and in lower case."""
     categories: tuple[str, ...]
@@ -55,16 +57,19 @@ class Lexicon:
 
     @property
     def lists(self) -> list[WordList]:
-        """All that there is to a lexicon that can count any text."""
+        """The word lists, which are all that there is to a lexicon that can count any text."""
         self.need_words()
-        return [WordList(each.origin, each.categories, each.entries) for each in self._matchers]
+        return [WordList(matcher.origin, matcher.categories, matcher.entries) for matcher in self._matchers]
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The names of the cues, in the order of the features."""
-        given = self._scores.columns if self._scores else ()
-        counted = [name for names in self._names for name in names.values()]
-        return tuple(dict.fromkeys([*given, *(TEXT_CUES if self._matchers else ()), *counted]))
+        names: list[str] = []
+        if self._scores:
+            names += self._scores.columns
+        if self._matchers:
+            names += self._counted_columns()
+        return tuple(dict.fromkeys(names))
 
     def features(self, texts: Iterable[str]) -> pd.DataFrame:
         """One row per text and one float column per cue. A text without words is divided by 1."""
@@ -77,101 +82,131 @@ class Lexicon:
         texts = corpus.rows["text"][wanted]
         if self._scores is None:
             return self._count(texts)
-        given = self._scores.of(corpus, wanted)
+        liwc_scores = self._scores.of(corpus, wanted)
         if not self._matchers:
-            return given
-        return given.join(self._count(texts).drop(columns=given.columns, errors="ignore"))
+            return liwc_scores
+        other_cues = self._count(texts).drop(columns=liwc_scores.columns, errors="ignore")
+        return liwc_scores.join(other_cues)
 
     def matches_in(self, texts: Iterable[str]) -> list[list[Match]]:
         """The words and phrases of each text that are in some category, in order."""
         stream = Stream.of(texts).without_hyphens()
-        tokens, rows = [stream.vocabulary[code] for code in stream.codes.tolist()], stream.rows.tolist()
+        tokens = [stream.vocabulary[code] for code in stream.codes.tolist()]
+        rows = stream.rows.tolist()
         spans: dict[tuple[int, int], tuple[str, ...]] = {}
-        for matcher, names in zip(self._matchers, self._names, strict=True):
+        for matcher, names in zip(self._matchers, self._column_names, strict=True):
             hits = matcher.hits(stream)
             starts = np.flatnonzero((hits.entries >= 0) & ~hits.continues)
             for start, number in zip(starts.tolist(), hits.entries[starts].tolist(), strict=True):
                 entry = matcher.entries[number]
-                span = start, start + len(entry.parts)
-                spans[span] = (*spans.get(span, ()), *map(names.__getitem__, entry.weights))
-        found: list[list[Match]] = [[] for _ in range(stream.size)]
+                span = (start, start + len(entry.parts))
+                columns = tuple(names[category] for category in entry.weights)
+                spans[span] = spans.get(span, ()) + columns
+        matches: list[list[Match]] = [[] for _ in range(stream.size)]
         for (start, stop), categories in sorted(spans.items()):
             if categories:
-                found[rows[start]].append(Match(" ".join(tokens[start:stop]), categories))
-        return found
+                matches[rows[start]].append(Match(" ".join(tokens[start:stop]), categories))
+        return matches
 
     def fingerprint(self) -> str:
-        """Changes when the features would, and not when a file is moved or saved another way."""
+        """A digest that changes when the features would, not when a file is moved or saved another way."""
         lists = [
             sorted((entry.parts, entry.guards, sorted(entry.weights.items())) for entry in matcher.entries)
             for matcher in self._matchers
         ]
-        return digest([COUNTING, self.columns, lists, self._scores and self._scores.fingerprint()])
+        scores = self._scores.fingerprint() if self._scores else None
+        return digest([COUNTING, self.columns, lists, scores])
 
     def describe(self, features: pd.DataFrame) -> dict[str, Any]:
-        """For run.json. Every report that rests on these features shows `notice` and `coverage`."""
+        """The lexicon's entry in `run.json`.
+
+        Every report that rests on these features shows its `notice` and `coverage`.
+        """
         lexicons: list[dict[str, Any]] = [
             asdict(matcher.origin) | {"entries": len(matcher.entries), "categories": len(matcher.categories)}
             for matcher in self._matchers
         ]
-        names = ", ".join(each["name"] + " (model-written)" * each["model_written"] for each in lexicons)
-        notice = NOT_LIWC.format(names=names)
         if self._scores:
-            others = f" The cues that it lacks are not LIWC's: labelprobe counted them with {names}."
-            notice = LIWC_OWN.format(name=self._scores.origin.name) + (others if names else "")
             size = {"entries": None, "categories": len(self._scores.columns)}
             lexicons.insert(0, asdict(self._scores.origin) | size)
         return {
             "lexicons": lexicons,
             "coverage": coverage_in(features),
             "words": int(features["wc"].sum()),
-            "notice": notice,
+            "notice": self._notice(),
             "fingerprint": self.fingerprint(),
         }
 
     def need_words(self) -> None:
-        """Refuses LIWC-22's scores, which exist only for the rows that LIWC-22 was given."""
+        """Raise a UserError for LIWC-22's scores, which exist only for the rows that LIWC-22 was given."""
         if self._scores:
             raise UserError(
                 f"lexicons: {self._scores.origin.name} holds LIWC-22's scores of a corpus's rows, and other "
                 "texts must be counted here. Name a dictionary instead: a .dic or .dicx file, or open-en"
             )
 
+    def _notice(self) -> str:
+        """The sentences that say whether LIWC-22 or labelprobe made the numbers."""
+        names = ", ".join(_shown_name(matcher.origin) for matcher in self._matchers)
+        if not self._scores:
+            return NOT_LIWC.format(names=names)
+        notice = LIWC_OWN.format(name=self._scores.origin.name)
+        if names:
+            notice += f" The cues that it lacks are not LIWC's: labelprobe counted them with {names}."
+        return notice
+
     @cached_property
-    def _names(self) -> list[dict[str, str]]:
+    def _column_names(self) -> list[dict[str, str]]:
         """For each word list, the column of each of its categories and of its tone."""
-        names = []
-        for place, matcher in enumerate(self._matchers):
-            own = [*(["tone"] if _valence(matcher) else []), *matcher.categories]
-            bare = place == 0 and self._scores is None
-            prefix = matcher.origin.name
-            names.append(
-                {name: name if bare and name not in TEXT_CUES else f"{prefix}:{name}" for name in own}
-            )
-        return names
+        names_by_list = []
+        for position, matcher in enumerate(self._matchers):
+            cues = list(matcher.categories)
+            if _valence_columns(matcher):
+                cues.insert(0, "tone")
+            is_first = position == 0 and self._scores is None
+            names = {}
+            for cue in cues:
+                keeps_name = is_first and cue not in TEXT_CUES
+                names[cue] = cue if keeps_name else f"{matcher.origin.name}:{cue}"
+            names_by_list.append(names)
+        return names_by_list
+
+    def _counted_columns(self) -> list[str]:
+        """The columns that are counted here, as against read from LIWC-22's scores."""
+        columns = list(TEXT_CUES)
+        for names in self._column_names:
+            columns += names.values()
+        return columns
 
     def _count(self, texts: Iterable[str]) -> pd.DataFrame:
-        columns = [*TEXT_CUES, *(name for names in self._names for name in names.values())]
-        rest, blocks = iter(texts), [np.empty((0, len(columns)))]
-        while batch := list(islice(rest, BATCH)):
+        columns = self._counted_columns()
+        remaining = iter(texts)
+        blocks = [np.empty((0, len(columns)))]
+        while batch := list(islice(remaining, BATCH)):
             blocks.append(self._count_batch(Stream.of(batch)))
         return pd.DataFrame(np.vstack(blocks), columns=columns, copy=False)
 
-    def _count_batch(self, whole: Stream) -> NDArray[np.float64]:
-        stream = whole.without_hyphens()
-        wordy = stream.wordy[stream.codes]
-        words, known = stream.per_text(wordy), np.zeros_like(wordy)
-        divisor = np.maximum(words, 1)[:, None]
+    def _count_batch(self, with_hyphens: Stream) -> NDArray[np.float64]:
+        """The features of a stream's texts, (texts, counted columns)."""
+        stream = with_hyphens.without_hyphens()
+        is_word = stream.word_flags[stream.codes]
+        word_counts = stream.per_text(is_word)
+        divisor = np.maximum(word_counts, 1)[:, None]
+        is_known = np.zeros_like(is_word)
         blocks = []
         for matcher in self._matchers:
             hits = matcher.hits(stream)
             counts = matcher.counts(stream, hits)
-            known |= np.array([*(bool(entry.weights) for entry in matcher.entries), False])[hits.entries]
-            if valence := _valence(matcher):
-                blocks.append(_tone(*counts[:, valence].T))
+            # The last item is for -1, which marks a token without an entry.
+            has_category = np.array([*(bool(entry.weights) for entry in matcher.entries), False])
+            is_known |= has_category[hits.entries]
+            valence = _valence_columns(matcher)
+            if valence:
+                positive, negative = counts[:, valence].T
+                blocks.append(_tone(positive, negative))
             blocks.append(100 * counts / divisor)
-        shares = 100 * np.column_stack([stream.per_text(known & wordy), _marks(whole)]) / divisor
-        return np.column_stack([words, shares, *blocks])
+        text_counts = np.column_stack([stream.per_text(is_known & is_word), _mark_counts(with_hyphens)])
+        return np.column_stack([word_counts, 100 * text_counts / divisor, *blocks])
 
 
 def coverage_in(features: pd.DataFrame) -> float:
@@ -179,25 +214,39 @@ def coverage_in(features: pd.DataFrame) -> float:
     return float((features["dic"] * features["wc"]).sum() / 100 / max(features["wc"].sum(), 1))
 
 
-def _valence(matcher: Matcher) -> list[int]:
+def _shown_name(origin: Origin) -> str:
+    return f"{origin.name} (model-written)" if origin.model_written else origin.name
+
+
+def _valence_columns(matcher: Matcher) -> list[int]:
     """Where the positive and the negative category stand, if there are such and no `tone` beside them."""
-    names = matcher.categories
-    pair = next((pair for pair in _VALENCES if set(pair) <= set(names) and "tone" not in names), ())
-    return [names.index(name) for name in pair]
+    categories = matcher.categories
+    if "tone" in categories:
+        return []
+    for positive, negative in _VALENCES:
+        if positive in categories and negative in categories:
+            return [categories.index(positive), categories.index(negative)]
+    return []
 
 
 def _tone(positive: NDArray[np.float64], negative: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From 0 to 100, and 50 when neutral. The added 1 keeps a single word from reaching either end."""
+    """The emotional tone, from 0 to 100, and 50 when neutral.
+
+    The added 1 keeps a single word from reaching either end.
+    """
     return np.asarray(50 + 50 * (positive - negative) / (np.abs(positive) + np.abs(negative) + 1))
 
 
-def _marks(stream: Stream) -> NDArray[np.float64]:
+def _mark_counts(stream: Stream) -> NDArray[np.float64]:
     """How often each of `MARKS` occurs, (texts, marks)."""
-    kinds = np.zeros((len(stream.vocabulary), len(MARKS)))
+    marks_of_token = np.zeros((len(stream.vocabulary), len(MARKS)))
     for code, token in enumerate(stream.vocabulary):
-        for name in () if token.isalnum() else mark_cues(token):
-            kinds[code, MARKS.index(name)] = 1
-    marked = (kinds.sum(axis=1) > 0)[stream.codes]
-    places = stream.rows[marked], stream.codes[marked]
-    found = sparse.csr_array((np.ones(len(places[0])), places), shape=(stream.size, len(kinds)))
-    return np.asarray(found @ kinds)
+        if not token.isalnum():
+            for name in mark_cues(token):
+                marks_of_token[code, MARKS.index(name)] = 1
+    is_marked = (marks_of_token.sum(axis=1) > 0)[stream.codes]
+    rows = stream.rows[is_marked]
+    codes = stream.codes[is_marked]
+    shape = (stream.size, len(stream.vocabulary))
+    token_counts = sparse.csr_array((np.ones(len(rows)), (rows, codes)), shape=shape)
+    return np.asarray(token_counts @ marks_of_token)

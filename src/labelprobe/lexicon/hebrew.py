@@ -9,15 +9,16 @@ _FINALS = str.maketrans("ךםןףץ", "כמנפצ")
 _PREFIXES = frozenset(
     map("".join, product(("", "ו"), ("", "ש", "כש", "לכש"), ("", "ה", "ב", "כ", "ל", "מ", "מה")))
 )
-_LONGEST = max(map(len, _PREFIXES))
+_LONGEST_PREFIX = max(map(len, _PREFIXES))
 
 
 def is_hebrew(word: str) -> bool:
+    """Whether the word starts with a Hebrew letter."""
     return "א" <= word[0] <= "ת"
 
 
 def medial(word: str) -> str:
-    """With final letters as ordinary ones, so that a stem is the start of its longer forms."""
+    """The word with final letters as ordinary ones, so that a stem is the start of its longer forms."""
     return word if word.isascii() else word.translate(_FINALS)
 
 
@@ -29,10 +30,12 @@ def unmarked(word: str) -> str:
 
 def stems(word: str) -> list[str]:
     """What remains after each possible prefix, the longest stem first."""
-    found = []
-    for length in range(1, _LONGEST + 1):
+    candidates = []
+    for length in range(1, _LONGEST_PREFIX + 1):
         stem = word[length:].lstrip('"')
         if word[:length] in _PREFIXES and len(stem) - stem.count('"') >= MIN_STEM:
+            candidates.append(stem)
             # An initial vav is doubled after a prefix: ועדה, הוועדה.
-            found += [stem, stem[1:]] if stem.startswith("וו") and len(stem) > MIN_STEM else [stem]
-    return found
+            if stem.startswith("וו") and len(stem) > MIN_STEM:
+                candidates.append(stem[1:])
+    return candidates

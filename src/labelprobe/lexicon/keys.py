@@ -13,6 +13,8 @@ from labelprobe.lexicon.spec import LexiconSpec, default_lexicons
 
 
 class LexiconKeys(Schema):
+    """The settings of a command that counts words with lexicons."""
+
     lexicons: Many[LexiconSpec] = Field(
         (),
         description="open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or "
@@ -21,10 +23,11 @@ class LexiconKeys(Schema):
 
     def open_lexicon(self, corpus: Corpus) -> Lexicon:
         """The lexicons that the config names, or else the open ones that fit the corpus."""
-        return load_lexicon(*(self.lexicons or default_lexicons(corpus.language, corpus.rows["text"])))
+        lexicons = self.lexicons or default_lexicons(corpus.language, corpus.rows["text"])
+        return load_lexicon(*lexicons)
 
     def lexicon_if_any(self, corpus: Corpus) -> Lexicon | None:
-        """For a command that can do without: None if none is named and no open one fits the corpus."""
+        """The lexicon for a command that can do without: None if none is named and no open one fits."""
         try:
             return self.open_lexicon(corpus)
         except UserError:
@@ -34,6 +37,8 @@ class LexiconKeys(Schema):
 
 
 class DimensionKeys(LexiconKeys):
+    """The settings of a command that also groups the lexicons' cues into dimensions."""
+
     dimensions: Location | None = Field(
         None, description="A YAML file that groups cues into dimensions; by default Huang et al.'s four."
     )
@@ -43,4 +48,4 @@ class DimensionKeys(LexiconKeys):
 
 def load_lexicon(*lexicons: LexiconSpec | str | Path) -> Lexicon:
     """Open lexicons by name, path or settings, as one set of cues."""
-    return combine([validate(LexiconSpec, each, "lexicons") for each in lexicons])
+    return combine([validate(LexiconSpec, lexicon, "lexicons") for lexicon in lexicons])

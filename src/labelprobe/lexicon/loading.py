@@ -16,22 +16,23 @@ from labelprobe.lexicon.spec import OPEN, SCORES, LexiconSpec
 
 
 def combine(specs: Sequence[LexiconSpec]) -> Lexicon:
-    """The open lexicons count as one, in the place of the first of them."""
+    """Read the lexicons as one set of cues. The open ones count as one, in the place of the first."""
     lists: list[WordList] = []
     scores: list[LiwcScores] = []
     shipped = [spec for spec in specs if spec.path is None and spec.name in OPEN.values()]
     for spec in specs:
-        path, key = Path(spec.path or "").expanduser(), "lexicons"
+        path = Path(spec.path or "").expanduser()
         if spec in shipped:
             if spec is shipped[0]:
-                lists.append(open_words(list({str(each.name) for each in shipped})))
+                names = {str(open_spec.name) for open_spec in shipped}
+                lists.append(open_words(list(names)))
         elif spec.path is None:
             lists.append(public_words(str(spec.name)))
         elif path.suffix.lower() in SCORES:
             rule = LabelRule(**spec.options().model_dump(), column="wc", id=spec.id, text=spec.text)
-            scores.append(LiwcScores(path, rule, key))
+            scores.append(LiwcScores(path, rule, "lexicons"))
         else:
-            lists.append(read_dictionary(path, spec.options(), key, spec.name))
+            lists.append(read_dictionary(path, spec.options(), "lexicons", spec.name))
     if len(scores) > 1:
         raise UserError("lexicons: there are two files of LIWC-22's scores. Put their rows into one.")
     for name, times in Counter(words.origin.name for words in lists).items():

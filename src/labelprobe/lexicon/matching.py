@@ -16,53 +16,65 @@ from labelprobe.lexicon.tokens import Stream, is_word
 
 
 @cache
-def _pattern(part: str) -> Callable[[str], object]:
+def _wildcard_matcher(part: str) -> Callable[[str], object]:
     return re.compile(translate(part.replace(WILD, "*"))).match
 
 
 def _forms(token: str) -> list[str]:
-    """The token, then its stems."""
+    """The forms under which a token is looked up: itself and then, in Hebrew, its stems."""
     return [medial(token), *stems(medial(token))] if is_hebrew(token) else [token]
 
 
 def _fits(part: str, token: str) -> bool:
+    """Whether a token of a text matches one word of a term."""
     if WILD in part:
-        return is_word(token) and any(map(_pattern(part), _forms(token)))
+        return is_word(token) and any(map(_wildcard_matcher(part), _forms(token)))
     return part == token or (is_hebrew(token) and unmarked(part) in map(unmarked, _forms(token)))
 
 
 class _Index:
-    """Numbers filed under single words, which may hold wildcards."""
+    """Looks up entry numbers by a single word, which may hold wildcards."""
 
-    def __init__(self, filed: Sequence[tuple[str, int]]) -> None:
+    def __init__(self, numbered_words: Sequence[tuple[str, int]]) -> None:
         self.exact: dict[str, list[int]] = {}
-        self.starts: dict[str, list[int]] = {}
+        self.prefixes: dict[str, list[int]] = {}  # The words whose only wildcard is at their end.
         self.patterns: list[tuple[str, int]] = []
-        for part, number in filed:
+        for part, number in numbered_words:
             if WILD not in part:
                 self.exact.setdefault(part, []).append(number)
-            elif part.index(WILD) == len(part) - 1 > 0:
-                self.starts.setdefault(part[:-1], []).append(number)
+            elif len(part) > 1 and part.index(WILD) == len(part) - 1:
+                self.prefixes.setdefault(part[:-1], []).append(number)
             else:
                 self.patterns.append((part, number))
-        for part in [part for part in self.exact if '"' in part]:
-            self.exact.setdefault(unmarked(part), self.exact[part])
-        self.lengths = sorted({len(start) for start in self.starts}, reverse=True)
-        self.heads = {start[:2] for start in self.starts}
-        self.patterns.sort(key=lambda item: item[0].count(WILD) - len(item[0]))
+        acronyms = [part for part in self.exact if '"' in part]
+        for acronym in acronyms:
+            self.exact.setdefault(unmarked(acronym), self.exact[acronym])
+        self.prefix_lengths = sorted({len(prefix) for prefix in self.prefixes}, reverse=True)
+        self.prefix_heads = {prefix[:2] for prefix in self.prefixes}
+        # The pattern with the most letters comes first.
+        self.patterns.sort(key=lambda pattern: pattern[0].count(WILD) - len(pattern[0]))
 
     def find(self, token: str) -> list[int]:
         """The numbers whose word fits the token, the best fit first."""
-        found: list[int] = []
-        for depth, form in enumerate(_forms(token)):
-            found += self.exact.get(form) or self.exact.get(unmarked(form) if '"' in form else "", ())
-            if form[:2] in self.heads or form[0] in self.heads:
-                for length in self.lengths:
-                    if (MIN_STEM if depth else 1) <= length <= len(form):
-                        found += self.starts.get(form[:length], ())
+        numbers: list[int] = []
+        for position, form in enumerate(_forms(token)):
+            if form in self.exact:
+                numbers += self.exact[form]
+            elif '"' in form:
+                numbers += self.exact.get(unmarked(form), ())
+            if form[:2] in self.prefix_heads or form[0] in self.prefix_heads:
+                shortest = 1 if position == 0 else MIN_STEM  # All forms but the first are stems.
+                for length in self.prefix_lengths:
+                    if shortest <= length <= len(form):
+                        numbers += self.prefixes.get(form[:length], ())
             if self.patterns and is_word(token):
-                found += [number for part, number in self.patterns if _pattern(part)(form)]
-        return found
+                numbers += [number for part, number in self.patterns if _wildcard_matcher(part)(form)]
+        return numbers
+
+    def best(self, token: str) -> int:
+        """The number whose word fits the token best, or -1."""
+        numbers = self.find(token)
+        return numbers[0] if numbers else -1
 
 
 @dataclass(frozen=True)
@@ -76,76 +88,94 @@ class Hits:
 
 
 class Matcher:
+    """Finds the entries of one word list in a stream of tokens. An entry's number is its precedence."""
+
     def __init__(self, words: WordList) -> None:
-        self.origin, self.categories = words.origin, words.categories
+        self.origin = words.origin
+        self.categories = words.categories
         self.entries = sorted(words.entries, key=_precedence)
-        alone = [len(entry.parts) == 1 and not entry.guards for entry in self.entries]
-        firsts = [(entry.parts[0], number) for number, entry in enumerate(self.entries)]
-        self._words = _Index([item for item in firsts if alone[item[1]]])
-        self._phrases = _Index([item for item in firsts if not alone[item[1]]])
-        self._seconds = _Index(
-            [(entry.parts[1], number) for number, entry in enumerate(self.entries) if entry.parts[1:]]
-        )
-        column = {name: place for place, name in enumerate(self.categories)}
-        self._weights = sparse.csr_array(
-            (
-                [weight for entry in self.entries for weight in entry.weights.values()],
-                [column[name] for entry in self.entries for name in entry.weights],
-                np.cumsum([0, *(len(entry.weights) for entry in self.entries)]),
-            ),
-            shape=(len(self.entries), len(column)),
-            dtype=float,
-        )
+        single_words = []
+        first_words = []
+        second_words = []
+        for number, entry in enumerate(self.entries):
+            if len(entry.parts) == 1 and not entry.guards:
+                single_words.append((entry.parts[0], number))
+            else:
+                first_words.append((entry.parts[0], number))
+            if len(entry.parts) > 1:
+                second_words.append((entry.parts[1], number))
+        self._single_words = _Index(single_words)
+        self._first_words = _Index(first_words)
+        self._second_words = _Index(second_words)
+        self._weights = _weight_matrix(self.entries, self.categories)
 
     def hits(self, stream: Stream) -> Hits:
-        best = [(self._words.find(token) or [-1])[0] for token in stream.vocabulary]
+        """Match every token of the stream. A phrase overrides the entries of its single words."""
+        best = [self._single_words.best(token) for token in stream.vocabulary]
         entries = np.array(best, dtype=np.intp)[stream.codes]
-        continues, counted = np.zeros(len(entries), dtype=bool), entries >= 0
+        continues = np.zeros(len(entries), dtype=bool)
+        counted = entries >= 0
         for start, number in self._find_phrases(stream):
-            span = slice(start, start + len(self.entries[number].parts))
-            entries[span], continues[start + 1 : span.stop] = number, True
-            counted[span] = stream.wordy[stream.codes[span]]
-            counted[start] |= not counted[span].any()
+            stop = start + len(self.entries[number].parts)
+            entries[start:stop] = number
+            continues[start + 1 : stop] = True
+            counted[start:stop] = stream.word_flags[stream.codes[start:stop]]
+            if not counted[start:stop].any():
+                counted[start] = True
         return Hits(entries, continues, counted)
 
     def counts(self, stream: Stream, hits: Hits) -> NDArray[np.float64]:
         """Matched words times their weights, (texts, categories)."""
-        places = stream.rows[hits.counted], hits.entries[hits.counted]
-        found = sparse.csr_array((np.ones(len(places[0])), places), shape=(stream.size, len(self.entries)))
-        return np.asarray((found @ self._weights).toarray())
+        rows = stream.rows[hits.counted]
+        entries = hits.entries[hits.counted]
+        shape = (stream.size, len(self.entries))
+        entry_counts = sparse.csr_array((np.ones(len(rows)), (rows, entries)), shape=shape)
+        return np.asarray((entry_counts @ self._weights).toarray())
 
     def _find_phrases(self, stream: Stream) -> Iterator[tuple[int, int]]:
         """Where each phrase or guarded entry starts, and its number. Phrases don't overlap."""
-        opened = [frozenset(self._phrases.find(token)) for token in stream.vocabulary]
-        starts = np.flatnonzero(np.array(list(map(bool, opened)), dtype=bool)[stream.codes])
+        opened_by = [frozenset(self._first_words.find(token)) for token in stream.vocabulary]
+        opens_any = np.array([bool(numbers) for numbers in opened_by], dtype=bool)
+        starts = np.flatnonzero(opens_any[stream.codes])
         if not len(starts):
             return
-        guarded = {
+        guarded_words = {
             number for number, entry in enumerate(self.entries) if len(entry.parts) == 1 and entry.guards
         }
-        codes, free = [*stream.codes.tolist(), 0], 0
-        edges = np.searchsorted(stream.rows, np.arange(stream.size + 1)).tolist()
+        codes = [*stream.codes.tolist(), 0]  # Padded, so that the last token has a next one too.
+        text_starts = np.searchsorted(stream.rows, np.arange(stream.size + 1)).tolist()
 
         @cache
-        def continued(code: int) -> set[int]:
-            return guarded.union(self._seconds.find(stream.vocabulary[code]))
+        def continued_by(code: int) -> set[int]:
+            return guarded_words.union(self._second_words.find(stream.vocabulary[code]))
 
+        first_free = 0
         for start, row in zip(starts.tolist(), stream.rows[starts].tolist(), strict=True):
-            if start >= free and (numbers := opened[codes[start]] & continued(codes[start + 1])):
-                text = _Text(stream.vocabulary, codes, edges[row], edges[row + 1])
-                for number in sorted(numbers):
-                    entry = self.entries[number]
-                    if text.has(entry.parts[1:], start + 1) and all(
-                        self._allows(guard, text, start, len(entry.parts)) for guard in entry.guards
-                    ):
-                        yield start, number
-                        free = start + len(entry.parts)
-                        break
+            if start < first_free:
+                continue
+            candidates = opened_by[codes[start]] & continued_by(codes[start + 1])
+            if not candidates:
+                continue
+            text = _Text(stream.vocabulary, codes, text_starts[row], text_starts[row + 1])
+            for number in sorted(candidates):
+                entry = self.entries[number]
+                if self._applies(entry, text, start):
+                    yield start, number
+                    first_free = start + len(entry.parts)
+                    break
+
+    def _applies(self, entry: Entry, text: "_Text", start: int) -> bool:
+        """Whether an entry whose first word is at `start` has its other words there, and its guards hold."""
+        if not text.has(entry.parts[1:], start + 1):
+            return False
+        return all(self._allows(guard, text, start, len(entry.parts)) for guard in entry.guards)
 
     def _allows(self, guard: Guard, text: "_Text", start: int, length: int) -> bool:
         if guard.before_in:
-            found = self._words.find(text.token(start - 1)) if start > text.start else []
-            return bool(found) and any(name in self.entries[found[0]].weights for name in guard.before_in)
+            if start <= text.start:
+                return False
+            previous = self._single_words.best(text.token(start - 1))
+            return previous >= 0 and any(name in self.entries[previous].weights for name in guard.before_in)
         return text.has(guard.before, start - len(guard.before)) and text.has(guard.after, start + length)
 
 
@@ -162,13 +192,23 @@ class _Text:
         return self.vocabulary[self.codes[place]]
 
     def has(self, parts: Parts, start: int) -> bool:
-        return self.start <= start <= self.stop - len(parts) and all(
-            _fits(part, self.token(place)) for place, part in enumerate(parts, start)
-        )
+        """Whether the words stand in this text, from the place `start` in the stream."""
+        if start < self.start or start + len(parts) > self.stop:
+            return False
+        return all(_fits(part, self.token(place)) for place, part in enumerate(parts, start))
+
+
+def _weight_matrix(entries: Sequence[Entry], categories: Sequence[str]) -> sparse.csr_array:
+    """Each entry's weight in each category, (entries, categories)."""
+    column_of = {name: column for column, name in enumerate(categories)}
+    weights = [weight for entry in entries for weight in entry.weights.values()]
+    columns = [column_of[name] for entry in entries for name in entry.weights]
+    row_starts = np.cumsum([0, *(len(entry.weights) for entry in entries)])
+    return sparse.csr_array((weights, columns, row_starts), shape=(len(entries), len(column_of)), dtype=float)
 
 
 def _precedence(entry: Entry) -> tuple[int, int, int, int, Parts]:
-    """An order that does not depend on the order of the file's lines."""
+    """A sort key that puts the most specific entry first, whatever the order of the file's lines."""
     letters = "".join(entry.parts)
     context = sum(1 + len(guard.before) for guard in entry.guards)
     return -len(entry.parts), -context, letters.count(WILD), -len(letters), entry.parts

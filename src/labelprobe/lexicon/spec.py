@@ -19,11 +19,15 @@ SCORES = (".csv", ".tsv", ".xlsx")
 SECOND_SCRIPT = 0.1
 """The share of texts in the other script at which a corpus of no stated language gets both lexicons."""
 
-_HEBREW, _LATIN = regex.compile("[א-ת]"), regex.compile(r"\p{Latin}")
-_OTHER = regex.compile(r"[^\P{L}\p{Latin}\p{Common}]{2}")
+_LANGUAGE_CODES = {"english": "en", "eng": "en", "hebrew": "he", "heb": "he", "iw": "he"}
+_HEBREW = regex.compile("[א-ת]")
+_LATIN = regex.compile(r"\p{Latin}")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}\p{Common}]{2}")
 
 
 class LexiconSpec(Schema):
+    """The settings of one lexicon: an open or catalog one by name, or a file and how to read it."""
+
     name: str | None = Field(
         None, description="An open or catalog lexicon; beside path, what to call the file."
     )
@@ -40,7 +44,7 @@ class LexiconSpec(Schema):
 
     @classmethod
     def expand(cls, shorthand: str) -> dict[str, Any]:
-        return {"path" if Path(shorthand).suffix else "name": shorthand}
+        return {"path": shorthand} if Path(shorthand).suffix else {"name": shorthand}
 
     @model_validator(mode="after")
     def _is_a_lexicon(self) -> Self:
@@ -54,6 +58,7 @@ class LexiconSpec(Schema):
         return self
 
     def options(self) -> FileOptions:
+        """The keys that say how to read the file."""
         return validate(FileOptions, self.model_dump(include=set(FileOptions.model_fields)), "lexicons")
 
 
@@ -62,20 +67,22 @@ def default_lexicons(language: str | None, texts: Iterable[str]) -> list[str]:
     advice = "Name a dictionary for it with lexicons=FILE.dic, or count with lexicons=open-en all the same."
     if language:
         code = language.lower().replace("_", "-").split("-")[0]
-        code = {"english": "en", "eng": "en", "hebrew": "he", "heb": "he", "iw": "he"}.get(code, code)
+        code = _LANGUAGE_CODES.get(code, code)
         if code not in OPEN:
             raise UserError(f"lexicons: there is no open lexicon for the language '{language}'. {advice}")
         return [OPEN[code]]
     scripts = Counter(filter(None, map(_script, texts)))
     if scripts["other"] > scripts.total() / 2:
         raise UserError(f"lexicons: most texts are in a script that has no open lexicon. {advice}")
-    return [name for code, name in OPEN.items() if scripts[code] > SECOND_SCRIPT * scripts.total()] or [
-        OPEN["en"]
-    ]
+    names = [name for code, name in OPEN.items() if scripts[code] > SECOND_SCRIPT * scripts.total()]
+    return names or [OPEN["en"]]
 
 
 def _script(text: str) -> str | None:
-    """Hebrew texts hold Latin handles and addresses, but English ones hardly ever a Hebrew letter."""
+    """The script of a text as `he`, `en` or `other`; None if it has no letters to tell by."""
+    # Hebrew texts hold Latin handles and addresses, but English ones hardly ever a Hebrew letter.
     if _HEBREW.search(text):
         return "he"
-    return "other" if _OTHER.search(text) else "en" if _LATIN.search(text) else None
+    if _OTHER_SCRIPT.search(text):
+        return "other"
+    return "en" if _LATIN.search(text) else None

@@ -1,8 +1,8 @@
-"""A copy of a lexicon beside a model that reads it, so that later edits to the lexicon can't change the
-model."""
+"""Keeping a copy of a lexicon beside a model, so that later edits to the lexicon can't change the model."""
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from labelprobe.errors import UserError
 from labelprobe.files import read_json, write_json
@@ -11,21 +11,22 @@ from labelprobe.lexicon.features import Lexicon
 
 
 def save_lexicon(lexicon: Lexicon, path: Path) -> None:
+    """Write a lexicon's word lists to a JSON file."""
     write_json(path, [asdict(words) for words in lexicon.lists])
 
 
 def open_saved_lexicon(path: Path) -> Lexicon:
-    def entry(parts: list[str], weights: dict[str, float], guards: list[list[list[str]]]) -> Entry:
-        return Entry(tuple(parts), weights, tuple(Guard(*map(tuple, guard)) for guard in guards))
-
+    """Read the lexicon that `save_lexicon` wrote."""
     try:
-        return Lexicon(
-            [
-                WordList(
-                    Origin(**each["origin"]), tuple(each["categories"]), [entry(*e) for e in each["entries"]]
-                )
-                for each in read_json(path)
-            ]
-        )
+        return Lexicon([_word_list(saved) for saved in read_json(path)])
     except (OSError, ValueError, KeyError, TypeError):
         raise UserError(f"{path} is missing or damaged. Train the model again.") from None
+
+
+def _word_list(saved: dict[str, Any]) -> WordList:
+    entries = [_entry(*fields) for fields in saved["entries"]]
+    return WordList(Origin(**saved["origin"]), tuple(saved["categories"]), entries)
+
+
+def _entry(parts: list[str], weights: dict[str, float], guards: list[list[list[str]]]) -> Entry:
+    return Entry(tuple(parts), weights, tuple(Guard(*map(tuple, guard)) for guard in guards))

@@ -1,4 +1,4 @@
-"""Texts as words and marks. Terms are split by the same rules, so the two always agree."""
+"""Splitting texts into words and marks. Terms are split by the same rules, so the two always agree."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -26,12 +26,12 @@ _TOKEN = regex.compile(
 )
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _DOUBLED_GERESH = regex.compile("(?<=[א-ת])''(?=[א-ת])")
-_NAMED = {mark: name for name, marks in PUNCTUATION.items() for mark in marks}
+_MARK_NAMES = {mark: name for name, marks in PUNCTUATION.items() for mark in marks}
 _CLEANING = Cleaning()
 
 
 def tokenize(text: str) -> list[str]:
-    """Words in lower case and single marks. A handle and a web address are one word each."""
+    """Split a text into words in lower case and single marks. A handle or a web address is one word."""
     text = _CLEANING.apply(text).lower()
     if not text.isascii():
         text = text.replace("’", "'").replace("”", '"').replace("…", "...").replace("\u00ad", "")
@@ -48,8 +48,11 @@ def is_word(token: str) -> bool:
 def mark_cues(token: str) -> tuple[str, ...]:
     """Which of `MARKS` a token counts for."""
     if is_word(token):
-        return ("allpunc", "apostro") if "'" in token and token[0] < "א" else ()
-    return ("emoji",) if _EMOJI.match(token) else ("allpunc", _NAMED.get(token, "otherp"))
+        has_apostrophe = "'" in token and token[0] < "א"  # In a Hebrew word it is a geresh.
+        return ("allpunc", "apostro") if has_apostrophe else ()
+    if _EMOJI.match(token):
+        return ("emoji",)
+    return ("allpunc", _MARK_NAMES.get(token, "otherp"))
 
 
 @dataclass(frozen=True)
@@ -57,30 +60,37 @@ class Stream:
     """The tokens of many texts end to end, so that each distinct token is looked up only once."""
 
     vocabulary: list[str]
-    wordy: NDArray[np.bool_]
+    word_flags: NDArray[np.bool_]
     """For each item of the vocabulary, whether it is a word."""
     codes: NDArray[np.intp]
     """For each token, its place in the vocabulary."""
     rows: NDArray[np.intp]
     """For each token, its text."""
     size: int
+    """The number of texts."""
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Stream":
-        places: defaultdict[str, int] = defaultdict(count().__next__)
+        """Tokenize the texts into one stream."""
+        # A token that is new gets the next free code.
+        code_of: defaultdict[str, int] = defaultdict(count().__next__)
         codes: list[int] = []
         lengths = []
         for tokens in map(tokenize, texts):
-            codes += map(places.__getitem__, tokens)
+            codes += map(code_of.__getitem__, tokens)
             lengths.append(len(tokens))
-        wordy = np.fromiter(map(is_word, places), bool, len(places))
+        word_flags = np.fromiter(map(is_word, code_of), bool, len(code_of))
         rows = np.repeat(np.arange(len(lengths)), np.array(lengths, dtype=np.intp))
-        return cls(list(places), wordy, np.array(codes, dtype=np.intp), rows, len(lengths))
+        return cls(list(code_of), word_flags, np.array(codes, dtype=np.intp), rows, len(lengths))
 
     def without_hyphens(self) -> "Stream":
-        """A phrase runs across a hyphen, and across no other mark that it does not hold itself."""
-        kept = ~np.array([token in HYPHENS for token in self.vocabulary], dtype=bool)[self.codes]
-        return Stream(self.vocabulary, self.wordy, self.codes[kept], self.rows[kept], self.size)
+        """The stream without its hyphens.
+
+        A phrase runs across a hyphen, and across no other mark that it does not hold itself.
+        """
+        is_hyphen = np.array([token in HYPHENS for token in self.vocabulary], dtype=bool)
+        kept = ~is_hyphen[self.codes]
+        return Stream(self.vocabulary, self.word_flags, self.codes[kept], self.rows[kept], self.size)
 
     def per_text(self, mask: NDArray[np.bool_]) -> NDArray[np.intp]:
         """How many tokens of each text are under the mask."""
