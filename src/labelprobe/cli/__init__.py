@@ -14,14 +14,17 @@ from labelprobe.terminal import say, show
 
 
 def probe_main() -> None:
+    """The entry point that takes the command as its first argument."""
     sys.exit(main(sys.argv[1:], Path(sys.argv[0]).name))
 
 
 def train_main() -> None:
+    """The entry point of `train.py`, whose command is always `train`."""
     sys.exit(main(sys.argv[1:], Path(sys.argv[0]).name, "train"))
 
 
 def main(words: Sequence[str], program: str = "labelprobe", command: str | None = None) -> int:
+    """Run a command line, and return its exit status. Without `command`, the first word names it."""
     try:
         _run(list(words), program, command)
     except UserError as error:
@@ -47,8 +50,16 @@ def _run(words: list[str], program: str, command: str | None) -> None:
         program = f"{program} {command}"
     if "-h" in words or "--help" in words:
         return show(command_help(program, command))
-    is_config = words and not words[0].startswith("-") and ("=" not in words[0] or Path(words[0]).is_file())
-    config = words.pop(0) if is_config else None
+    config = None
+    if words and _names_config(words[0]):
+        config = words.pop(0)
     settings = load_config(part_of(command, "config").Config, config, parse_overrides(words))
     part_of(command, "run").run(settings)
     return None
+
+
+def _names_config(word: str) -> bool:
+    """Whether a command's first word is a config, and no option or `key=value`."""
+    if word.startswith("-"):
+        return False
+    return "=" not in word or Path(word).is_file()

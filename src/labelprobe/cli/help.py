@@ -12,6 +12,7 @@ from labelprobe.config.shipped import shipped_configs
 
 
 def general_help(program: str) -> str:
+    """The program's help: its commands and its shipped configs."""
     commands = "\n".join(f"  {name:<12} {summary}" for name, summary in COMMANDS.items())
     configs = fill(f"In place of a file, name a shipped config: {', '.join(shipped_configs())}.", 110)
     return (
@@ -22,6 +23,7 @@ def general_help(program: str) -> str:
 
 
 def command_help(program: str, command: str) -> str:
+    """One command's help: what it does, an example, and its keys."""
     module = part_of(command, "config")
     keys = "\n".join(
         fill(text, 110, initial_indent=f"  {key:<33} ", subsequent_indent=" " * 36)
@@ -41,25 +43,28 @@ def described_keys(
     seen = {} if seen is None else seen
     for name, field in schema.model_fields.items():
         key = prefix + name
-        inner = key + ".NAME" * (get_origin(field.annotation) is dict)
-        nested = list(dict.fromkeys(nested_schemas(field.annotation)))
-        earlier = next((seen[each] for each in nested if each in seen), None)
-        yield (
-            key,
-            f"{field.description or ''}{_default(field)}" + (f" Keys as under {earlier}." if earlier else ""),
-        )
-        if not earlier:
-            seen |= dict.fromkeys(nested, inner)
-            for each in nested:
-                if len(nested) > 1:
-                    needed = [
-                        f"{inner}.{own}" for own, about in each.model_fields.items() if about.is_required()
-                    ]
-                    yield "", f"With {' and '.join(needed)}:"
-                yield from described_keys(each, f"{inner}.", seen)
+        description = f"{field.description or ''}{_default(field)}"
+        subschemas = list(dict.fromkeys(nested_schemas(field.annotation)))
+        earlier_key = next((seen[subschema] for subschema in subschemas if subschema in seen), None)
+        if earlier_key:
+            yield key, f"{description} Keys as under {earlier_key}."
+            continue
+        yield key, description
+        parent_key = f"{key}.NAME" if get_origin(field.annotation) is dict else key
+        seen |= dict.fromkeys(subschemas, parent_key)
+        for subschema in subschemas:
+            if len(subschemas) > 1:
+                yield "", f"With {' and '.join(_required_keys(subschema, parent_key))}:"
+            yield from described_keys(subschema, f"{parent_key}.", seen)
+
+
+def _required_keys(schema: type[Schema], parent_key: str) -> list[str]:
+    return [f"{parent_key}.{name}" for name, field in schema.model_fields.items() if field.is_required()]
 
 
 def _default(field: FieldInfo) -> str:
+    """The field's default in brackets, if it is a plain value."""
     if field.is_required() or not isinstance(field.default, str | int | float):
         return ""
-    return f" [{str(field.default).lower() if isinstance(field.default, bool) else field.default}]"
+    shown = str(field.default).lower() if isinstance(field.default, bool) else field.default
+    return f" [{shown}]"

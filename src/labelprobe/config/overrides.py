@@ -14,13 +14,16 @@ ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
 def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
-    """Split each word at its first `=`. The value is text, unless it opens a list, a mapping or a quote."""
+    """Parse `key=value` words. A value is text, unless it opens a list, a mapping or a quote.
+
+    Each word is split at its first `=`.
+    """
     keys: dict[str, Any] = {}
     for word in words:
         key, equals, value = word.partition("=")
         if not equals or not all(key.split(".")) or key.startswith("-"):
             raise UserError(f"Expected key=value, found '{word}'. Quote a value that holds spaces.")
-        keys.pop(key, None)
+        keys.pop(key, None)  # A key that is given again moves to the end.
         if value.startswith(("[", "{", '"', "'")):
             keys[key] = parse_yaml(value, f"The value of {key}")
         else:
@@ -29,16 +32,18 @@ def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
 
 
 def load_config(schema: type[S], source: ConfigSource, keys: Mapping[str, Any]) -> S:
+    """Validate the settings in a file, a mapping or a folder, with the dotted `keys` on top."""
     if source is None or isinstance(source, Mapping):
         data = dict(source or {})
     elif schema.folder_key and Path(source).is_dir():
         data = {schema.folder_key: source}
     else:
         data = read_yaml(config_file(source))
-    for pair in schema.all_alternatives():
-        for given, other in (pair, pair[::-1]):
-            if given in keys:
-                data.pop(other, None)
+    for one, other in schema.all_alternatives():
+        if one in keys:
+            data.pop(other, None)
+        if other in keys:
+            data.pop(one, None)
     # Shorter keys first, so that `corpus.text=body corpus=file.csv` works in either order.
     for key in sorted(keys, key=lambda key: key.count(".")):
         data = _assign(data, key.split("."), keys[key], key)
@@ -46,18 +51,33 @@ def load_config(schema: type[S], source: ConfigSource, keys: Mapping[str, Any]) 
 
 
 def _assign(node: Any, path: list[str], value: Any, key: str) -> Any:
+    """A copy of `node` with `value` at `path`. `key` is the whole dotted key, for messages."""
     if not path:
         return value
-    head, rest = path[0], path[1:]
+    head, *rest = path
     if isinstance(node, str) and head == "0":
         node = [node]  # A list's only item may be given bare.
     if isinstance(node, list | tuple):
-        given = [item.get(SHORTHAND) if isinstance(item, Mapping) else item for item in node]
-        names = [Path(item).stem if isinstance(item, str) else None for item in given]
-        head = str(names.index(head)) if head in names and not head.isdecimal() else head
-        if not head.isdecimal() or int(head) >= len(node):
-            raise UserError(f"{key}: '{head}' must be a position in a list of {len(node)}, counted from 0.")
-        return [_assign(item, rest, value, key) if i == int(head) else item for i, item in enumerate(node)]
-    if not isinstance(node, Mapping):
-        node = {} if node is None else {SHORTHAND: node if isinstance(node, str) else str(node)}
+        items = list(node)
+        position = _position_in(items, head, key)
+        items[position] = _assign(items[position], rest, value, key)
+        return items
+    if node is None:
+        node = {}
+    elif isinstance(node, str):
+        node = {SHORTHAND: node}  # Not through `str`, which would lose the object that it may carry.
+    elif not isinstance(node, Mapping):
+        node = {SHORTHAND: str(node)}
     return {**node, head: _assign(node.get(head), rest, value, key)}
+
+
+def _position_in(items: list[Any], name: str, key: str) -> int:
+    """The position that a part of a dotted key means: a number, or the stem of an item's shorthand."""
+    shorthands = [item.get(SHORTHAND) if isinstance(item, Mapping) else item for item in items]
+    stems = [Path(shorthand).stem if isinstance(shorthand, str) else None for shorthand in shorthands]
+    if name.isdecimal():
+        if int(name) < len(items):
+            return int(name)
+    elif name in stems:
+        return stems.index(name)
+    raise UserError(f"{key}: '{name}' must be a position in a list of {len(items)}, counted from 0.")

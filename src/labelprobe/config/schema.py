@@ -45,6 +45,7 @@ class Schema(BaseModel):
 
     @classmethod
     def all_alternatives(cls) -> set[tuple[str, str]]:
+        """The `alternatives` of this class and of its parents."""
         return {pair for parent in cls.__mro__ for pair in getattr(parent, "alternatives", ())}
 
     @classmethod
@@ -55,6 +56,7 @@ class Schema(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _normalise(cls, data: Any) -> Any:
+        """Expand a shorthand, and refuse unknown keys and both keys of a pair of alternatives."""
         data = _as_text(data)
         if isinstance(data, str):
             data = cls.expand(data)
@@ -77,11 +79,14 @@ S = TypeVar("S", bound=Schema)
 
 
 def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with the keys of `over` on top, at every depth. A string that gains keys is a shorthand."""
     merged = dict(base)
     for key, value in over.items():
         old = merged.get(key)
-        if isinstance(value, Mapping) and isinstance(old, Mapping | str):
-            value = merge({SHORTHAND: old} if isinstance(old, str) else old, value)
+        if isinstance(old, str):
+            old = {SHORTHAND: old}
+        if isinstance(value, Mapping) and isinstance(old, Mapping):
+            value = merge(old, value)
         merged[key] = value
     return merged
 
@@ -91,19 +96,22 @@ def validate(schema: type[S], data: Any, where: str = "") -> S:
     try:
         return schema.model_validate(data)
     except ValidationError as error:
-        faults = dict.fromkeys(_describe(fault, where) for fault in error.errors()[:5])
-        raise UserError((f"{where}: " if where else "") + "\n".join(faults)) from None
+        faults = dict.fromkeys(_describe_fault(fault, where) for fault in error.errors()[:5])
+        prefix = f"{where}: " if where else ""
+        raise UserError(prefix + "\n".join(faults)) from None
 
 
-def _describe(fault: ErrorDetails, where: str) -> str:
+def _describe_fault(fault: ErrorDetails, where: str) -> str:
     # The branches of a union are tagged "(like this)", and are no keys.
     key = ".".join(str(part) for part in fault["loc"] if not str(part).startswith("("))
     if fault["type"] == "missing":
-        return f"The key '{key}' is required." + ("" if where else f" Try {key}=...")
+        advice = "" if where else f" Try {key}=..."
+        return f"The key '{key}' is required.{advice}"
     if fault["type"] == "value_error":
         message = fault["msg"].removeprefix("Value error, ")
     else:
-        message = f"{fault['msg'][0].lower()}{fault['msg'][1:]}; found {str(fault['input'])[:60]!r}"
+        complaint = fault["msg"][0].lower() + fault["msg"][1:]
+        message = f"{complaint}; found {str(fault['input'])[:60]!r}"
     return f"{key}: {message}" if key else message[0].upper() + message[1:]
 
 
@@ -121,10 +129,13 @@ def decisive(value: Any, for_hash: bool = False) -> Any:
         return {key: decisive(item, for_hash) for key, item in value if key not in left_out}
     if isinstance(value, Mapping):
         return {key: decisive(item, for_hash) for key, item in value.items()}
-    return [decisive(item, for_hash) for item in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [decisive(item, for_hash) for item in value]
+    return value
 
 
 def _inherited(schema: type[Schema], name: str) -> set[str]:
+    """The union of a class variable, such as `free`, over a settings class and its parents."""
     return {key for parent in schema.__mro__ for key in getattr(parent, name, ())}
 
 
@@ -133,13 +144,18 @@ def resolved(value: Any) -> Any:
     if isinstance(value, Schema):
         fields = type(value).model_fields
         return {
-            key: resolved(item) for key, item in value if item or item != fields[key].default or item == 0
+            key: resolved(item) for key, item in value if not _is_empty_default(item, fields[key].default)
         }
     if isinstance(value, Mapping):
         return {key: resolved(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [resolved(item) for item in value]
     return str(value) if isinstance(value, PythonObject) else value
+
+
+def _is_empty_default(value: Any, default: Any) -> bool:
+    """Whether a value is its key's default, and empty. Zero and False do not count as empty."""
+    return not value and value == default and value != 0
 
 
 def nested_schemas(annotation: Any) -> Iterator[type[Schema]]:

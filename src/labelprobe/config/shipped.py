@@ -10,14 +10,17 @@ FOLDER = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.p
 
 
 def shipped_configs() -> dict[str, Path]:
+    """The file of each shipped config, by name."""
     return {path.stem: path for path in sorted(FOLDER.glob("*.yaml"))}
 
 
 def config_file(source: str | os.PathLike[str]) -> Path:
-    """A bare name that is no file of the user's means a shipped config."""
-    path, name = Path(source).expanduser(), os.fspath(source)
+    """The path of a config. A bare name that is no file of the user's means a shipped config."""
+    path = Path(source).expanduser()
+    name = os.fspath(source)
     if path.is_file() or path.suffix or path.name != name:
         return path
-    if name not in (shipped := shipped_configs()):
+    shipped = shipped_configs()
+    if name not in shipped:
         raise UserError(f"There is no file or shipped config '{name}'. {suggestion(name, shipped)}")
     return shipped[name]

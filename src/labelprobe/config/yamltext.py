@@ -29,7 +29,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def parse_yaml(text: str, where: str) -> Any:
-    """Mappings, lists and strings. Only a key's unquoted `null`, `~` or nothing becomes None."""
+    """Parse YAML into mappings, lists and strings.
+
+    Only a key's unquoted `null`, `~` or nothing becomes None.
+    """
     try:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -39,14 +42,19 @@ def parse_yaml(text: str, where: str) -> Any:
         raise UserError(f"{where} is not valid YAML: {error}") from None
     except RecursionError:
         raise UserError(f"{where} is nested deeper than the limit of {MAX_DEPTH} levels.") from None
-    budget = MAX_VALUES
+    return None if root is None else _plain_values(root, where)
+
+
+def _plain_values(root: yaml.Node, where: str) -> Any:
+    """A tree of YAML nodes as Python values, within the limits on depth and size."""
+    values_left = MAX_VALUES
 
     def build(node: yaml.Node, depth: int) -> Any:
-        nonlocal budget
-        budget -= 1
+        nonlocal values_left
+        values_left -= 1
         if depth > MAX_DEPTH:
             raise UserError(f"{where} is nested deeper than the limit of {MAX_DEPTH} levels.")
-        if budget < 0:
+        if values_left < 0:
             raise UserError(f"{where} expands to more than the limit of {MAX_VALUES:,} values.")
         if isinstance(node, yaml.ScalarNode):
             return node.value
@@ -61,9 +69,9 @@ def parse_yaml(text: str, where: str) -> Any:
                 raise UserError(f"{place}: the key '{key.value}' is given twice.")
             is_null = isinstance(value, yaml.ScalarNode) and not value.style and value.value in NULLS
             mapping[key.value] = None if is_null else build(value, depth + 1)
-        merged = mapping.pop("<<", None) or {}
-        if not isinstance(merged, dict):
+        inherited = mapping.pop("<<", None) or {}
+        if not isinstance(inherited, dict):
             raise UserError(f"{where}: `<<` takes one mapping.")
-        return merged | mapping
+        return inherited | mapping
 
-    return None if root is None else build(root, 0)
+    return build(root, 0)

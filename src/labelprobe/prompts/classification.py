@@ -18,11 +18,13 @@ BINARY = ("negative", "positive")  # As in the corpus layer, which this one may 
 
 
 def answer_key(answer: str) -> str:
-    """What the spellings of one answer share: `Non-hateful`, `non_hateful`, `non hateful`."""
+    """The form that an answer's spellings share, such as `Non-hateful`, `non_hateful`, `non hateful`."""
     return re.sub(r"(?<=\w)(?: +|[_\-\u2010-\u2013])(?=\w)", " ", answer.strip().casefold())
 
 
 class Example(Schema):
+    """A few-shot example: a text with its answer."""
+
     text: str = Field(description="A text to show the model.")
     answer: str = Field(description="Its answer: one of the prompt's answer words.")
     rationale: str = Field("", description="Why, in a few words.")
@@ -54,7 +56,8 @@ class Prompt(Templates):
             raise ValueError("answers and aliases can't be blank, or differ only in case, spaces or hyphens")
         if len(self.classes) < 2:
             raise ValueError("answers must lead to at least two classes, as in {yes: positive, no: negative}")
-        for answer in (*self.aliases.values(), *(example.answer for example in self.examples)):
+        example_answers = [example.answer for example in self.examples]
+        for answer in (*self.aliases.values(), *example_answers):
             if answer not in self.answers:
                 raise ValueError(f"'{answer}' is not among the answers. {suggestion(answer, self.answers)}")
         self.require("text")
@@ -70,7 +73,10 @@ class Prompt(Templates):
 
     def require(self, name: str, system: bool = True) -> None:
         """Raise a ValueError unless the value reaches the model in every form of the prompt."""
-        forms = {"user": (self.system or "" if system else "") + self.user, "plain": self.plain}
+        chat = self.user
+        if system and self.system:
+            chat = self.system + self.user
+        forms = {"user": chat, "plain": self.plain}
         for key, source in forms.items():
             if source is not None and name not in variables(source):
                 raise ValueError(
@@ -79,6 +85,7 @@ class Prompt(Templates):
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The classes that the answers lead to, in their order; the two binary ones, negative first."""
         names = tuple(dict.fromkeys(name for name in self.answers.values() if name is not None))
         return BINARY if set(names) == set(BINARY) else names
 
@@ -94,11 +101,10 @@ class Prompt(Templates):
             "answer": {"type": "string", "enum": list(self.answers)},
             "confidence": {"type": "number", "minimum": 0, "maximum": 1},
         }
-        required = list(properties)
         return {
             "type": "object",
             "properties": properties,
-            "required": required,
+            "required": list(properties),
             "additionalProperties": False,
         }
 
@@ -112,7 +118,9 @@ def load_prompt(name: str, extra: Iterable[str] = ()) -> Prompt:
     prompt = validate(Prompt, read_yaml(path), name)
     known = (*VARIABLES, *extra)
     for key in Templates.model_fields:
-        if unknown := sorted(variables(getattr(prompt, key) or "") - set(known)):
+        template = getattr(prompt, key) or ""
+        unknown = sorted(variables(template) - set(known))
+        if unknown:
             raise UserError(
                 f"{name}: {key}: there is no value '{unknown[0]}'. {suggestion(unknown[0], known)}"
             )

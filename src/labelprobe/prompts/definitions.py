@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -30,7 +30,9 @@ OTHER = "other"
 """A target that the framework does not list. Only a catch-all, or a definition that lists none, covers it."""
 REFERENCES = ("group characteristic", "stereotype", "slur")
 INCITEMENTS = ("hate", "violence", "discrimination")
-GROUP_INSULT, DOMINANT, IN_GROUP = "group insult", "dominant groups", "in group"
+GROUP_INSULT = "group insult"
+DOMINANT = "dominant groups"
+IN_GROUP = "in group"
 FAMILIES = {"target": (*TARGETS, OTHER), "reference": REFERENCES, "effect": (*INCITEMENTS, GROUP_INSULT)}
 """A hateful text has a component of each family that the definition counts."""
 EXCEPTIONS = (DOMINANT, IN_GROUP)
@@ -42,6 +44,8 @@ Wording = Literal["as given", "summary", "composed"]
 
 
 class Definition(Schema):
+    """A definition of hate speech: the components that it counts or rules out, and its wording."""
+
     source: str | None = Field(None, description="Where the definition comes from: a citation or a link.")
     dated: str | None = Field(None, description="Which version of the source this is. Reports show it.")
     included: Many[str] = Field((), description=f"Components that it counts, of: {', '.join(COMPONENTS)}.")
@@ -99,19 +103,22 @@ class Definition(Schema):
 
         To list some of a family is to leave out the rest of it, unless a catch-all follows the targets.
         """
-        found = set(EXCEPTIONS)
+        components = set(EXCEPTIONS)
         for family, members in FAMILIES.items():
             listed = set(members) & set(self.included)
-            found |= set(members) if not listed or (family == "target" and self.catch_all) else listed
-        return frozenset(found - set(self.excluded))
+            counts_whole_family = not listed or (family == "target" and self.catch_all)
+            components |= set(members) if counts_whole_family else listed
+        return frozenset(components - set(self.excluded))
 
     def stance(self, component: str) -> str:
+        """What the definition says of a component: `included`, `excluded` or `unspecified`."""
         if component in self.included:
             return "included"
         return "excluded" if component in self.excluded else "unspecified"
 
     @property
     def wording(self) -> Wording:
+        """Which kind of wording a model is shown."""
         if self.text_file or self.text:
             return "as given"
         return "summary" if self.summary and not self.compose else "composed"
@@ -128,13 +135,17 @@ class Definition(Schema):
 def definition_text(given: str, key: str) -> str:
     """The wording itself, or that of the file or the shipped definition which `given` names."""
     name = given.strip()
-    name = name.lower() if name.lower() in SHIPPED_NAMES else name
-    if name in SHIPPED_NAMES or (_names_file(name) and name.lower().endswith((".yaml", ".yml"))):
+    if name.lower() in SHIPPED_NAMES:
+        return validate(Definition, name.lower(), key).prompt_text(key)
+    if not _names_file(name):
+        return name
+    if name.lower().endswith((".yaml", ".yml")):
         return validate(Definition, name, key).prompt_text(key)
-    return _read_text(Path(name).expanduser(), key) if _names_file(name) else name
+    return _read_text(Path(name).expanduser(), key)
 
 
 def _names_file(name: str) -> bool:
+    """Whether a text looks like the name of a file, or is one."""
     # pathlib raises on a wording that is too long for a file's name, or starts with a tilde.
     return bool(_FILE_NAME.fullmatch(name)) or os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111
 
@@ -147,8 +158,8 @@ def _read_text(path: Path, key: str) -> str:
     except OSError as error:
         raise UserError(f"{key}: can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+        text = None
+    if text is None or "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
         raise UserError(f"{key}: {path} is not UTF-8 text. Save it as plain text in UTF-8.")
     if not text:
         raise UserError(f"{key}: {path} is empty.")
@@ -156,40 +167,64 @@ def _read_text(path: Path, key: str) -> str:
 
 
 def either(items: Sequence[str], word: str = "or") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+    """The items as a phrase: `a, b or c`."""
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {word} {items[-1]}"
 
 
 def composed(definition: Definition, exclusions: bool) -> str:
     """A wording that says what the decomposition counts and, with `exclusions`, what it leaves out."""
+    sentences = _inclusion_sentences(definition)
+    if exclusions:
+        sentences += [f"It is not hate speech if it {case}." for case in _excluded_cases(definition)]
+    return " ".join(sentences)
+
+
+def _inclusion_sentences(definition: Definition) -> list[str]:
     counted = definition.counted
-
-    def named(members: Sequence[str], inside: bool = True) -> list[str]:
-        return [name for name in members if (name in counted) == inside]
-
-    def effects(inside: bool) -> list[str]:
-        incited = named(INCITEMENTS, inside)
-        insult = ["insults the group"] * ((GROUP_INSULT in counted) == inside)
-        return [f"incites {either(incited)}"] * bool(incited) + insult
-
-    grounds = [name for name in TARGETS if name in definition.included] or named(TARGETS)
-    grounds += ["a similar trait"] * (OTHER in counted)
+    grounds = _among(TARGETS, definition.included) or _among(TARGETS, counted)
+    if OTHER in counted:
+        grounds.append("a similar trait")
     group = "a group" if DOMINANT in counted else "a marginalised group"
     sentences = [
         f"A text is hate speech when three things hold. It attacks {group}, or one of its members, for their "
-        f"{either(grounds)}. It refers to them by a {either(named(REFERENCES))}. "
-        f"It {', or '.join(effects(True))}."
+        f"{either(grounds)}. It refers to them by a {either(_among(REFERENCES, counted))}. "
+        f"It {', or '.join(_effect_phrases(counted))}."
     ]
     if DOMINANT in definition.included:
         sentences.append("Dominant groups are protected too.")
     if IN_GROUP in definition.included:
         sentences.append("It counts even if the speaker belongs to the group.")
-    outside = {
-        f"attacks people only for their {either(named(TARGETS, False))}": named(TARGETS, False),
-        "attacks a dominant group": DOMINANT not in counted,
-        f"refers to the group only by a {either(named(REFERENCES, False))}": named(REFERENCES, False),
-        f"only {' or '.join(effects(False))}": effects(False),
-        "clearly comes from a member of the group": IN_GROUP not in counted,
-    }
-    if exclusions:
-        sentences += [f"It is not hate speech if it {case}." for case, holds in outside.items() if holds]
-    return " ".join(sentences)
+    return sentences
+
+
+def _excluded_cases(definition: Definition) -> list[str]:
+    """A phrase for each kind of text that the definition leaves out."""
+    left_out = set(COMPONENTS) - definition.counted
+    cases = []
+    if targets := _among(TARGETS, left_out):
+        cases.append(f"attacks people only for their {either(targets)}")
+    if DOMINANT in left_out:
+        cases.append("attacks a dominant group")
+    if references := _among(REFERENCES, left_out):
+        cases.append(f"refers to the group only by a {either(references)}")
+    if effects := _effect_phrases(left_out):
+        cases.append(f"only {' or '.join(effects)}")
+    if IN_GROUP in left_out:
+        cases.append("clearly comes from a member of the group")
+    return cases
+
+
+def _effect_phrases(components: Container[str]) -> list[str]:
+    phrases = []
+    if incitements := _among(INCITEMENTS, components):
+        phrases.append(f"incites {either(incitements)}")
+    if GROUP_INSULT in components:
+        phrases.append("insults the group")
+    return phrases
+
+
+def _among(family: Sequence[str], components: Container[str]) -> list[str]:
+    """The members of a family that are among the components, in the family's order."""
+    return [name for name in family if name in components]

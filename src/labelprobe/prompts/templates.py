@@ -36,7 +36,7 @@ def render(source: str, values: Mapping[str, Any]) -> str:
 
 
 class Templates(Schema):
-    """What is said to a model in one call."""
+    """The templates of what is said to a model in one call."""
 
     system: str | None = Field(None, description="Template of the system message.")
     user: str = Field(description="Template of the user message.")
@@ -72,18 +72,19 @@ class Request:
     def messages(self, keep: int | None = None) -> Messages:
         """The chat form, with at most `keep` characters of each of the row's values."""
         system = self._fill(self.templates.system, keep) if self.system else ""
-        messages = {"system": system, "user": self._prefaced(self.templates.user, keep)}
+        messages = {"system": system, "user": self._fill_with_fallback(self.templates.user, keep)}
         return [{"role": role, "content": content} for role, content in messages.items() if content]
 
     def plain(self, keep: int | None = None) -> str:
         """The form for a model without a chat format."""
         if self.templates.plain is None:
             return "\n\n".join(message["content"] for message in self.messages(keep)) + "\nAnswer:"
-        return self._prefaced(self.templates.plain, keep)
+        return self._fill_with_fallback(self.templates.plain, keep)
 
-    def _prefaced(self, source: str, keep: int | None) -> str:
+    def _fill_with_fallback(self, source: str, keep: int | None) -> str:
         preface = self._fill(self.templates.fallback, keep) if self.fallback else ""
         return "\n\n".join(filter(None, [preface, self._fill(source, keep)]))
 
     def _fill(self, source: str | None, keep: int | None) -> str:
-        return render(source or "", {**self.values, **{name: text[:keep] for name, text in self.row.items()}})
+        shortened_row = {name: text[:keep] for name, text in self.row.items()}
+        return render(source or "", {**self.values, **shortened_row})

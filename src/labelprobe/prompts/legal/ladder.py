@@ -20,12 +20,16 @@ Approach = Literal[
     "stages_definitions_examples",
 ]
 APPROACHES: tuple[Approach, ...] = get_args(Approach)
-BY_RIGHT, BY_STATUTE, BY_STAGES = APPROACHES[:2], APPROACHES[2:5], APPROACHES[6:]
+BY_RIGHT = APPROACHES[:2]
+BY_STATUTE = APPROACHES[2:5]
+BY_STAGES = APPROACHES[6:]
 EXTRACTION = "extraction"
 
 
 @dataclass(frozen=True)
 class Question:
+    """One yes-or-no question to a model, with the material and the examples that go with it."""
+
     name: str
     asked: str
     material: str = ""
@@ -34,19 +38,22 @@ class Question:
 
 
 def stage_task(approach: str, stage: str) -> str:
+    """The name of the task that holds an approach's answers to one stage."""
     return f"{approach}/{stage}"
 
 
 def decoy_task(approach: str, decoy: str) -> str:
+    """The name of the task that holds an approach's answers with a decoy in the statute's place."""
     return f"decoy/{approach}/{decoy}"
 
 
 def paraphrase_counts(pack: Pack) -> dict[str, int]:
     """How many wordings each question has, by its key in the pack."""
-    return {
-        **{f"stages.{name}.questions": len(stage.questions) for name, stage in pack.stages.items()},
-        **{f"wording.{key}": len(value) for key, value in pack.wording if isinstance(value, tuple)},
-    }
+    counts = {f"stages.{name}.questions": len(stage.questions) for name, stage in pack.stages.items()}
+    for key, value in pack.wording:
+        if isinstance(value, tuple):
+            counts[f"wording.{key}"] = len(value)
+    return counts
 
 
 def norm_question(pack: Pack, approach: str, paraphrase: int, decoy: str | None = None) -> Question:
@@ -54,7 +61,8 @@ def norm_question(pack: Pack, approach: str, paraphrase: int, decoy: str | None 
     offence = pack.statute if decoy is None else pack.decoys[decoy]
     norm: Norm = pack.right if approach in BY_RIGHT else offence
     if approach == "statute_simplified":
-        wordings, material = pack.wording.statute_text, offence.simplified or ""
+        wordings = pack.wording.statute_text
+        material = offence.simplified or ""
     else:
         wordings = getattr(pack.wording, approach)
         material = "" if approach.endswith("title") else f"{norm.title}:\n{norm.text}"
@@ -63,7 +71,9 @@ def norm_question(pack: Pack, approach: str, paraphrase: int, decoy: str | None 
 
 
 def stage_question(pack: Pack, approach: str, paraphrase: int, name: str) -> Question:
-    stage, wording = pack.stages[name], pack.wording
+    """The question of one stage, with its definition and examples if the approach shows them."""
+    stage = pack.stages[name]
+    wording = pack.wording
     yes = [Example(text=text, answer=wording.positive) for text in stage.examples.positive]
     no = [Example(text=text, answer=wording.negative) for text in stage.examples.negative]
     # In strict alternation, the examples would make the next answer predictable.
@@ -71,6 +81,6 @@ def stage_question(pack: Pack, approach: str, paraphrase: int, name: str) -> Que
     return Question(
         name,
         stage.questions[paraphrase],
-        stage.definition if "definitions" in approach else "",
-        examples if "examples" in approach else (),
+        material=stage.definition if "definitions" in approach else "",
+        examples=examples if "examples" in approach else (),
     )

@@ -17,12 +17,15 @@ MAX_TEXT_BYTES = 100_000
 
 
 def _by_norm(value: Any) -> Any:
+    """The key `text_file` as paths by norm. A bare path is the statute's."""
     if not isinstance(value, Mapping):
         return {} if value is None else {"statute": value}
     return {"statute" if key == SHORTHAND else str(key): path for key, path in value.items()}
 
 
 class PackKeys(Schema):
+    """The settings that choose a legal pack, its language and its official texts."""
+
     pack: Location = Field("stgb-130", description="A shipped legal pack (stgb-130, eu) or a YAML file.")
     language: str | None = Field(
         None, description="The language of the prompts, such as en or de. Default: the pack's first."
@@ -38,10 +41,13 @@ class PackKeys(Schema):
 
 
 class _Languages(Schema):
+    """A pack's key `languages`, which is checked first because the rest is read by it."""
+
     languages: Many[str] = Field(min_length=1, description="The languages of the file's texts.")
 
 
 def shipped_packs() -> dict[str, Path]:
+    """The file of each pack that comes with labelprobe, by name."""
     return {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
 
 
@@ -51,16 +57,19 @@ def load_pack(name: str, language: str | None = None, text_files: Mapping[str, s
     if not path.is_file():
         raise UserError(f"pack: '{name}' is neither a file nor a shipped pack ({listing(shipped_packs())}).")
     data = read_yaml(path)
-    head = {key: data.pop(key) for key in ["languages"] if key in data}
+    head = {}
+    if "languages" in data:
+        head["languages"] = data.pop("languages")
     languages = validate(_Languages, head, name).languages
     language = language or languages[0]
     if language not in languages:
         raise UserError(f"language: {name} has no texts in '{language}', only in {listing(languages)}.")
     data = _localised(data, language, languages, f"{name}: ")
-    shared = read_yaml(WORDING)
-    offered = shared.pop("languages")
-    if language in offered and isinstance(data.get("wording") or {}, dict):
-        data["wording"] = _localised(shared, language, offered, "") | (data.get("wording") or {})
+    shared_wording = read_yaml(WORDING)
+    shared_languages = shared_wording.pop("languages")
+    pack_wording = data.get("wording") or {}
+    if language in shared_languages and isinstance(pack_wording, dict):
+        data["wording"] = _localised(shared_wording, language, shared_languages, "") | pack_wording
     pack = validate(Pack, data | {"language": language}, name)
     return _with_texts(pack, name, path.parent, text_files or {})
 
@@ -69,17 +78,22 @@ def other_law(pack: Pack, corpus: str | None) -> str | None:
     """The law that a catalog corpus was labelled under, if that is known and is not the pack's."""
     if corpus is None or corpus in pack.corpora:
         return None
-    return next((each.name for each in map(load_pack, shipped_packs()) if corpus in each.corpora), None)
+    for name in shipped_packs():
+        other_pack = load_pack(name)
+        if corpus in other_pack.corpora:
+            return other_pack.name
+    return None
 
 
 def wording_used(norm: Norm) -> str:
+    """Where a norm's wording comes from, as a phrase for the report."""
     if norm.text_file:
         return f"the file {norm.text_file}"
     return "the pack's own text" if norm.text else "none: the norm does not exist"
 
 
 def _localised(node: Any, language: str, languages: Sequence[str], where: str) -> Any:
-    """A mapping whose keys are languages stands for its value in the chosen one."""
+    """The YAML node with each mapping whose keys are languages replaced by the chosen one's value."""
     if isinstance(node, list):
         return [_localised(item, language, languages, f"{where}{i}.") for i, item in enumerate(node)]
     if not isinstance(node, dict):
@@ -92,22 +106,26 @@ def _localised(node: Any, language: str, languages: Sequence[str], where: str) -
 
 
 def _with_texts(pack: Pack, name: str, folder: Path, text_files: Mapping[str, str]) -> Pack:
-    real = [key for key, norm in pack.norms.items() if norm.text or norm.text_file]
-    if unknown := [key for key in text_files if key not in real]:
+    """The pack with each norm's text read from its file, where the user or the pack names one."""
+    with_text = [key for key, norm in pack.norms.items() if norm.text or norm.text_file]
+    if unknown := [key for key in text_files if key not in with_text]:
         raise UserError(
-            f"text_file: {name} has no norm '{unknown[0]}' with a text. {suggestion(unknown[0], real)}"
+            f"text_file: {name} has no norm '{unknown[0]}' with a text. {suggestion(unknown[0], with_text)}"
         )
     norms = pack.norms
     for key, norm in pack.norms.items():
         if key in text_files:
-            path, where = Path(text_files[key]).expanduser(), f"text_file.{key}"
+            path = Path(text_files[key]).expanduser()
+            where = f"text_file.{key}"
         elif norm.text_file:
             path = folder / Path(norm.text_file).expanduser()
-            where = f"{name}: {'decoys.' * (key in pack.decoys)}{key}.text_file"
+            full_key = f"decoys.{key}" if key in pack.decoys else key
+            where = f"{name}: {full_key}.text_file"
         else:
             continue
         norms[key] = norm.model_copy(update={"text": _read_text(path, where), "text_file": path.name})
-    right, statute = norms.pop("right"), norms.pop("statute")
+    right = norms.pop("right")
+    statute = norms.pop("statute")
     return pack.model_copy(update={"right": right, "statute": statute, "decoys": norms})
 
 

@@ -19,6 +19,8 @@ TARGET = "target"
 
 
 def _template(required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) -> AfterValidator:
+    """A validator for a template that uses all the required values, and beyond them only optional ones."""
+
     def check(source: str) -> str:
         try:
             used = variables(source)
@@ -35,7 +37,7 @@ def _template(required: tuple[str, ...] = (), optional: tuple[str, ...] = ()) ->
     return AfterValidator(check)
 
 
-def _three(texts: tuple[str, ...]) -> tuple[str, ...]:
+def _three_different(texts: tuple[str, ...]) -> tuple[str, ...]:
     if len(set(texts)) != EXAMPLES_PER_CLASS or len(texts) != EXAMPLES_PER_CLASS:
         raise ValueError(
             f"expected {EXAMPLES_PER_CLASS} different texts, found {len(set(texts))} in {len(texts)}"
@@ -43,13 +45,13 @@ def _three(texts: tuple[str, ...]) -> tuple[str, ...]:
     return texts
 
 
-def _some(items: tuple[str, ...]) -> tuple[str, ...]:
+def _not_empty(items: tuple[str, ...]) -> tuple[str, ...]:
     if not items:
         raise ValueError("the list is empty")
     return items
 
 
-def _term(term: str) -> str:
+def _valid_term(term: str) -> str:
     if not re.fullmatch(r"[^*]*\w[^*]*\*?", term):
         raise ValueError(f"expected a word or phrase, with * at its end at most; found '{term}'")
     return term
@@ -57,17 +59,17 @@ def _term(term: str) -> str:
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 RuleText = Annotated[str, AfterValidator(lambda source: Rule(source).source)]
-Plain = Annotated[Text, _template()]
-Paraphrases = Annotated[Many[Text], AfterValidator(_some)]
-ByTitle = Annotated[Many[Annotated[Text, _template(("title",))]], AfterValidator(_some)]
-ByText = Annotated[Many[Annotated[Text, _template((), ("title",))]], AfterValidator(_some)]
+FixedText = Annotated[Text, _template()]
+Paraphrases = Annotated[Many[Text], AfterValidator(_not_empty)]
+ByTitle = Annotated[Many[Annotated[Text, _template(("title",))]], AfterValidator(_not_empty)]
+ByText = Annotated[Many[Annotated[Text, _template((), ("title",))]], AfterValidator(_not_empty)]
 
 
 class Wording(Schema):
     """What is said to a model, whatever the law."""
 
-    system: Plain = Field(description="The system message.")
-    fallback: Plain = Field(description="Put before the prompt after a refusal.")
+    system: FixedText = Field(description="The system message.")
+    fallback: FixedText = Field(description="Put before the prompt after a refusal.")
     prompt: Annotated[Text, _template(("definition", "question", "examples", "earlier", "text"))] = Field(
         description="The template of every question."
     )
@@ -99,6 +101,8 @@ class Wording(Schema):
 
 
 class Norm(Schema):
+    """A legal provision: how it is cited, and what it says."""
+
     title: Text = Field(description="How it is cited, without a word on its content.")
     text: Text | None = Field(None, description="Its content.")
     text_file: Location | None = Field(
@@ -108,12 +112,20 @@ class Norm(Schema):
 
 
 class Offence(Norm):
+    """A norm that makes something punishable: the statute, or a decoy in its place."""
+
     simplified: Text | None = Field(None, description="Its content in everyday words.")
 
 
 class Examples(Schema):
-    positive: Annotated[Many[Text], AfterValidator(_three)] = Field(description="Three texts that meet it.")
-    negative: Annotated[Many[Text], AfterValidator(_three)] = Field(description="Three texts that do not.")
+    """A stage's few-shot examples: texts that meet it, and texts that do not."""
+
+    positive: Annotated[Many[Text], AfterValidator(_three_different)] = Field(
+        description="Three texts that meet it."
+    )
+    negative: Annotated[Many[Text], AfterValidator(_three_different)] = Field(
+        description="Three texts that do not."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -123,6 +135,8 @@ class Examples(Schema):
 
 
 class Stage(Schema):
+    """One element of the offence, which a model is asked about on its own."""
+
     title: Text = Field(description="The finding in a few words, as later prompts and the report show it.")
     questions: Paraphrases = Field(description="Its question and the paraphrases. Yes means that it is met.")
     definition: Text = Field(description="What case law makes of its terms.")
@@ -136,6 +150,8 @@ class Stage(Schema):
 
 
 class Pack(Schema):
+    """A law in one language: its norms, the stages of its offence, and the rule that combines them."""
+
     name: Text = Field(description="The law's name in reports.")
     language: Text = Field(description="The language that was picked from the file's `languages`.")
     credit: Text = Field(description="Who wrote the texts, definitions and examples, and from what.")
@@ -145,7 +161,9 @@ class Pack(Schema):
     stages: dict[str, Stage] = Field(description="The elements of the offence, in the order of asking.")
     rule: RuleText = Field(description="When the stages make a text punishable.")
     target: RuleText = Field(description="When the stages say that a protected group is attacked.")
-    groups: dict[str, Annotated[Many[Annotated[Text, AfterValidator(_term)]], AfterValidator(_some)]] = Field(
+    groups: dict[
+        str, Annotated[Many[Annotated[Text, AfterValidator(_valid_term)]], AfterValidator(_not_empty)]
+    ] = Field(
         min_length=1, description="Each protected group, with the words for it. * stands for any ending."
     )
     decoys: dict[str, Offence] = Field({}, description="Irrelevant norms and, without a text, invented ones.")
@@ -160,7 +178,8 @@ class Pack(Schema):
             has_text = bool(offence.text or offence.text_file)
             if isinstance(offence, Offence) and has_text != bool(offence.simplified):
                 key = name if name == "statute" else f"decoys.{name}"
-                raise ValueError(f"the key '{key}.{'simplified' if has_text else 'text'}' is required")
+                missing = "simplified" if has_text else "text"
+                raise ValueError(f"the key '{key}.{missing}' is required")
         if taken := sorted({"right", "statute"} & set(self.decoys)):
             raise ValueError(f"in decoys.{taken[0]}: the name is taken. Choose another")
         self._check_stages()
@@ -180,24 +199,33 @@ class Pack(Schema):
                 raise ValueError(
                     f"in stages.{name}: the rule does not use it. Add it to 'rule', or remove it"
                 )
-            if late := [each for each in stage.after or () if each not in names[:position]]:
-                known = suggestion(late[0], names[:position])
+            earlier = names[:position]
+            late = [other for other in stage.after or () if other not in earlier]
+            if late:
+                known = suggestion(late[0], earlier)
                 raise ValueError(f"in stages.{name}.after: '{late[0]}' is not an earlier stage. {known}")
 
     @property
     def norms(self) -> dict[str, Norm]:
-        """By the names that `text_file` takes."""
+        """The right, the statute and the decoys, by the names that `text_file` takes."""
         return {"right": self.right, "statute": self.statute, **self.decoys}
 
     @property
     def example_texts(self) -> list[str]:
-        examples = [stage.examples for stage in self.stages.values()]
-        return [text for each in examples for text in (*each.positive, *each.negative)]
+        """The few-shot texts of all stages."""
+        texts: list[str] = []
+        for stage in self.stages.values():
+            texts += stage.examples.positive
+            texts += stage.examples.negative
+        return texts
 
     def seen_by(self, stage: str) -> tuple[str, ...]:
         """The stages whose answers go into this one's prompt."""
-        after, names = self.stages[stage].after, tuple(self.stages)
-        return names[: names.index(stage)] if after is None else after
+        after = self.stages[stage].after
+        if after is not None:
+            return after
+        names = tuple(self.stages)
+        return names[: names.index(stage)]
 
     def groups_in(self, text: str) -> list[str]:
         """The protected groups that the text names, by whole words in any letter case."""
@@ -206,13 +234,17 @@ class Pack(Schema):
 
     @cached_property
     def _group_patterns(self) -> dict[str, re.Pattern[str]]:
-        def pattern(term: str) -> str:
-            return re.escape(_fold(term.removesuffix("*"))) + ("" if term.endswith("*") else r"(?!\w)")
+        patterns = {}
+        for name, terms in self.groups.items():
+            alternatives = "|".join(map(_term_pattern, terms))
+            patterns[name] = re.compile(rf"(?<!\w)(?:{alternatives})")
+        return patterns
 
-        return {
-            name: re.compile(rf"(?<!\w)(?:{'|'.join(map(pattern, terms))})")
-            for name, terms in self.groups.items()
-        }
+
+def _term_pattern(term: str) -> str:
+    """A regular expression for a term, which must end a word unless it ends in `*`."""
+    pattern = re.escape(_fold(term.removesuffix("*")))
+    return pattern if term.endswith("*") else pattern + r"(?!\w)"
 
 
 def _fold(text: str) -> str:
