@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 from every_command import HOSTILE, at_write, commands, respond
 from llm_stub import StubServer
+from matplotlib.figure import Figure
 from planted import build_decoder, build_encoder, planted_rows, write_csv
 from tenacity import wait_none
 
@@ -15,9 +17,6 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.judges.llm.judge import LLMJudge
 from labelprobe.judges.llm.spec import LLMSpec
 from labelprobe.models.llm import connection
-import gc
-from matplotlib.figure import Figure
-
 
 SAVE_FIGURE = Figure.savefig
 
@@ -112,7 +111,9 @@ def unbroken(tmp_path_factory, scripted_server, zoo, tiny_encoder):
 def _figures_are_not_rendered():
     """Each figure is still built from its data. Rendering them all would take a third of the suite's time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Figure, "savefig", lambda _, path, **__: Path(path).write_text(f"{Path(path).name:<99}"))
+        patch.setattr(
+            Figure, "savefig", lambda _, path, **__: Path(path).write_text(f"{Path(path).name:<99}")
+        )
         yield
 
 

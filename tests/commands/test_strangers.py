@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 import skops.io
 import torch
-from planted import FAST
+from planted import FAST, without_its_list_of_files
 from sklearn.preprocessing import FunctionTransformer
 
 import labelprobe
 from labelprobe import UserError
-from planted import without_its_list_of_files
 
 
 class Trap:
@@ -23,7 +22,9 @@ class Trap:
 
 @pytest.fixture
 def model(tiny_encoder, zoo):
-    folder = labelprobe.train(model=tiny_encoder, train=zoo, out="theirs", **FAST | {"epochs": 1}).path / "model"
+    folder = (
+        labelprobe.train(model=tiny_encoder, train=zoo, out="theirs", **FAST | {"epochs": 1}).path / "model"
+    )
     return without_its_list_of_files(folder)
 
 

@@ -8,14 +8,12 @@ from pathlib import Path
 
 import pytest
 from every_command import EVERY, contents, figures
-from planted import FAST, ROOT
+from planted import FAST, without_its_list_of_files
 
 import labelprobe
 from labelprobe import Run, UserError
-from planted import without_its_list_of_files
 
 REPORT = ("report.html", "tables.tex", "tables.xlsx", "metrics.json", "fingerprint.json")
-FIRST_RELEASE = sorted(ROOT.glob("tests/data/run-v1*"))
 
 
 def harms(whole):
@@ -98,16 +96,19 @@ def test_the_advice_about_a_cut_file_restores_the_figures(command, unbroken):
         assert figures(function(**keys, out=folder)) == figures(reference)
 
 
-@pytest.mark.parametrize("folder", FIRST_RELEASE, ids=lambda folder: folder.name)
-def test_a_run_without_a_manifest_has_its_lines_counted(folder):
-    folder = copy_of(folder)
+@pytest.mark.parametrize("command", EVERY)
+def test_a_run_without_a_manifest_has_its_lines_counted(command, unbroken):
+    folder = copy_of(unbroken(command)[1])
+    info = Run(folder).info
+    shared = ("rows.jsonl", "verdicts.jsonl", "labels.jsonl")
+    info["files"] = [name for name in info.pop("manifest") if name.endswith(".jsonl") and name not in shared]
+    (folder / "run.json").write_text(json.dumps(info))
     assert len(Run(folder).metrics)
+    # Nothing else in such a run says how many lines these had.
+    uncounted = {"explain": "words.jsonl", "cues": "cues.jsonl", "reshape": "attributions.jsonl"}.get(command)
     for path in folder.glob("*.jsonl"):
-        whole = path.read_bytes()
-        for left in harms(whole):
-            # Nothing else in these runs says how many lines those files had.
-            is_uncounted = path.name in ("words.jsonl", "sample.jsonl", "cues.jsonl", "attributions.jsonl")
-            if left is None or not (is_uncounted and (left.endswith(b"\n") or not left)):
+        for left in harms(path.read_bytes()):
+            if path.name != uncounted or left is None or left[-1:] not in (b"\n", b""):
                 with harmed(path, left), pytest.raises(UserError, match=r"\.jsonl is (missing|damaged)"):
                     Run(folder).check()
 
@@ -124,7 +125,13 @@ def test_a_model_with_a_damaged_file_judges_nothing(trained, zoo, lists_its_file
     if not lists_its_files:
         without_its_list_of_files(model)
     for path in (path for path in model.iterdir() if path.name != "README.md"):
-        for left in harms(path.read_bytes())[: 5 if lists_its_files else 4]:
+        for left in harms(path.read_bytes()):
+            if (
+                not lists_its_files
+                and left
+                and len(path.read_bytes()) - len(left) == len("0123456789abcdef\n")
+            ):
+                continue  # Without the list, the loss of one key can't be seen.
             named = path.name if lists_its_files or path.name == "trained_on.txt" else "model"
             with harmed(path, left):
                 for judge in ("run", {"classifier": model}):

@@ -18,14 +18,17 @@ from labelprobe.files import folder_digest
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Hide transformers' warnings inside the block. Its progress bars stay off afterwards too."""
+    """Hide transformers' warnings and progress bars inside the block."""
     verbosity = logging.get_verbosity()
+    had_bars = logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
 
 
 @contextmanager

@@ -10,12 +10,12 @@ from pydantic import Field, field_validator, model_validator
 
 from labelprobe.config.schema import Location, Many, Schema, validate
 from labelprobe.config.yamltext import read_yaml
-from labelprobe.errors import UserError, suggestion
+from labelprobe.errors import suggestion
 from labelprobe.prompts.classification import answer_key
+from labelprobe.prompts.wording_files import read_wording
 
 SHIPPED = Path(__file__).parent / "data" / "definitions"
 SHIPPED_NAMES = ("bulgaria", "croatia", "meta", "reddit", "hsc-inclusion", "hsc-exclusion")
-MAX_TEXT_BYTES = 100_000
 _FILE_NAME = re.compile(
     r"(?:[a-z]:)?(?:[^\s:,;]+ ){0,9}\S+\.(?:md|markdown|txt|text|tex|rst|ya?ml|json|html?|pdf|docx?|odt|rtf)"
     r"|\S*[/\\]\S*|\S+\.[a-z]{1,4}",
@@ -126,7 +126,7 @@ class Definition(Schema):
     def prompt_text(self, key: str = "definition") -> str:
         """What a model is shown. `key` is where the definition stands in the config, for messages."""
         if self.text_file:
-            return _read_text(Path(self.text_file).expanduser(), f"{key}.text_file")
+            return read_wording(Path(self.text_file).expanduser(), f"{key}.text_file")
         if self.wording == "composed":
             return composed(self, exclusions=self.compose != "inclusion")
         return (self.text or self.summary or "").strip()
@@ -141,29 +141,13 @@ def definition_text(given: str, key: str) -> str:
         return name
     if name.lower().endswith((".yaml", ".yml")):
         return validate(Definition, name, key).prompt_text(key)
-    return _read_text(Path(name).expanduser(), key)
+    return read_wording(Path(name).expanduser(), key)
 
 
 def _names_file(name: str) -> bool:
     """Whether a text looks like the name of a file, or is one."""
     # pathlib raises on a wording that is too long for a file's name, or starts with a tilde.
     return bool(_FILE_NAME.fullmatch(name)) or os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111
-
-
-def _read_text(path: Path, key: str) -> str:
-    try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise UserError(f"{key}: {path} is over the limit of {MAX_TEXT_BYTES:,} bytes for a definition.")
-        text = path.read_text(encoding="utf-8-sig").strip()
-    except OSError as error:
-        raise UserError(f"{key}: can't read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
-        raise UserError(f"{key}: {path} is not UTF-8 text. Save it as plain text in UTF-8.")
-    if not text:
-        raise UserError(f"{key}: {path} is empty.")
-    return text
 
 
 def either(items: Sequence[str], word: str = "or") -> str:

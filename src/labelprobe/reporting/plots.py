@@ -87,7 +87,7 @@ def distributions(name: str, caption: str, axis: str, samples: Sequence[tuple[st
                 edges,
                 baseline=y,
                 fill=True,
-                color=ORANGE if title.endswith("original") else BLUE,
+                color=ORANGE if title.splitlines()[-1] == "original" else BLUE,
                 alpha=0.75,
             )
             low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])

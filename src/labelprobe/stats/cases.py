@@ -52,6 +52,8 @@ class Cases:
             predicted[:] = self.predicted[0]
             probabilities[:] = np.nan if self.probabilities is None else self.probabilities[0]
         weights = [self._outcome_size(*outcome, sizes) for outcome in zip(truth, predicted, strict=True)]
+        if self.strata is not None:  # A row of any class may be among those that the heaviest one stands for.
+            weights = [max(weight, self.weights.max()) for weight in weights]
         return replace(
             self,
             truth=truth,

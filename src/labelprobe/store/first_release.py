@@ -123,18 +123,25 @@ def _counts(
         # A record without a variant may be a mean over all of them.
         pooled = sum(lines for other, lines in by_judge.items() if other[:3] == key[:3] and key[3] is None)
         yield "verdicts.jsonl", by_judge[key] or pooled, count
+    if "sample.jsonl" in tables:
+        counts = [record for record in _stored_records(folder) if record["metric"] == "sampled"]
+        drawn = sum(record["value"] for record in counts if record.get("class"))
+        yield "sample.jsonl", len(tables["sample.jsonl"]), drawn
     for name, least in _least_lines(info, config, tables).items():
         if name in tables:
             yield name, len(tables[name]), least
 
 
+def _stored_records(folder: Path) -> list[dict[str, Any]]:
+    try:
+        return list(read_json(folder / "metrics.json"))
+    except (OSError, ValueError):
+        return []
+
+
 def _scored_rows(folder: Path, info: RunInfo) -> Iterator[tuple[tuple[Any, ...], int]]:
     """From the stored figures: a corpus, judge, task and variant, and how many verdicts were counted."""
-    try:
-        records = read_json(folder / "metrics.json")
-    except (OSError, ValueError):
-        return
-    for record in records:
+    for record in _stored_records(folder):
         if record.get("judge") in info.get("judges", {}) and record.get("n") and info["command"] != "reshape":
             key = tuple(record.get(name) for name in ("corpus", "judge", "task", "variant"))
             if record["metric"] == "trained_on":

@@ -122,7 +122,9 @@ def test_what_the_right_protects_is_not_punishable():
 )
 def test_an_extracted_group_is_matched_against_the_list(reply, label):
     with StubServer(lambda call: reply if "response_format" in call.body else "I looked.") as server:
-        answers = climb(Ladder(spec_of(base_url=server.url), "cache", ["extraction"], [], 1), corpus_of("a post"))
+        answers = climb(
+            Ladder(spec_of(base_url=server.url), "cache", ["extraction"], [], 1), corpus_of("a post")
+        )
     (verdict,) = answers["extraction/target", "0"]
     assert (verdict.label, verdict.status) == (label, "ok" if label else "unparsed")
 

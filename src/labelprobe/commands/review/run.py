@@ -60,10 +60,11 @@ def run(settings: Config) -> Run:
     base = corpus.labels[settings.override or pair[1].name]
     columns = [*settings.by, settings.context] if settings.context else settings.by
     data = hashes([selection.corpus], columns)
+    last_drawn = read_record(out).get("sheet", {}) if (out / RECORD).exists() else {}
     # Another label set of the corpus may be added while the sheet is out.
     with open_run(RunRequest("review", settings, data, growing=["corpus.labels"])) as writer:
         store_rows(writer, [selection])
-        writer.update(review={"question": question.text, "override": base.name})
+        writer.update(review={"question": question.text, "override": base.name}, sheet=last_drawn)
         writer.write_lines("sample", json_lines(answers))
         if settings.answers:
             _write_labels(writer, corpus, base, answers)
@@ -125,13 +126,23 @@ def _resumed(settings: Config, out: Path, drawn: pd.DataFrame) -> tuple[Config, 
 
     The first call, repeated after the second, keeps the answers that the folder has read.
     """
-    has_files = all((out / name).exists() for name in ("sample.jsonl", "config.yaml"))
-    stored = Run(out)
-    if settings.overwrite or not has_files or not stored.config.get("answers"):
+    if settings.overwrite or not _has_read_answers(out):
         return settings, unanswered(drawn)
+    stored = Run(out)
+    try:
+        stored.check()
+    except UserError as error:
+        raise UserError(f"{error} As it had read answers, give those again: answers=SHEET") from None
     earlier = validate(Config, stored.config, str(out / "config.yaml"))
     keys = {"answers": earlier.answers, "override": settings.override or earlier.override}
     return settings.model_copy(update=keys), stored.table("sample")
+
+
+def _has_read_answers(out: Path) -> bool:
+    if not (out / RECORD).exists():
+        return False
+    info = read_record(out)
+    return info["command"] == "review" and "label_classes" in info
 
 
 def _write_sheet(writer: RunWriter, shown: pd.DataFrame, question: Question, sheet_hash: str) -> None:

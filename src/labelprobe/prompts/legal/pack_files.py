@@ -10,10 +10,10 @@ from labelprobe.config.schema import SHORTHAND, Location, Many, Schema, validate
 from labelprobe.config.yamltext import read_yaml
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.prompts.legal.packs import Norm, Pack
+from labelprobe.prompts.wording_files import read_wording
 
 SHIPPED = Path(__file__).parent / "data" / "packs"
 WORDING = SHIPPED.parent / "legal-wording.yaml"
-MAX_TEXT_BYTES = 100_000
 
 
 def _by_norm(value: Any) -> Any:
@@ -123,26 +123,7 @@ def _with_texts(pack: Pack, name: str, folder: Path, text_files: Mapping[str, st
             where = f"{name}: {full_key}.text_file"
         else:
             continue
-        norms[key] = norm.model_copy(update={"text": _read_text(path, where), "text_file": path.name})
+        norms[key] = norm.model_copy(update={"text": read_wording(path, where), "text_file": path.name})
     right = norms.pop("right")
     statute = norms.pop("statute")
     return pack.model_copy(update={"right": right, "statute": statute, "decoys": norms})
-
-
-def _read_text(path: Path, key: str) -> str:
-    try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise UserError(
-                f"{key}: {path} is over the limit of {MAX_TEXT_BYTES:,} bytes. Keep just the norm."
-            )
-        text = path.read_text(encoding="utf-8-sig").strip()
-    except OSError as error:
-        raise UserError(f"{key}: can't read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UserError(
-            f"{key}: {path} is not UTF-8 text. Save the wording as plain text in UTF-8."
-        ) from None
-    if not text:
-        raise UserError(f"{key}: {path} is empty. Put the norm's wording in it.")
-    # Wording that is copied from a web page is full of no-break spaces.
-    return "\n".join(" ".join(line.split()) for line in text.splitlines())
