@@ -135,4 +135,6 @@ def pytest_configure():
     # Downloaded models stay where they are, although each test has its own cache folder.
     cache = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
     os.environ.setdefault("HF_HOME", str(cache / "huggingface"))
+    # shap's helpers take ten seconds to compile in each process. One test of `reshape` runs them compiled.
+    os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     os.environ.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))

@@ -82,7 +82,7 @@ def test_fsdp_resumes_and_gives_the_model_of_one_process(tmp_path):
         assert scores.std() > 0.005
 
 
-def test_two_machines_share_an_audit_of_rewrites(tiny_encoder, zoo):
+def test_two_machines_share_an_audit_of_rewrites(tiny_encoder, zoo, monkeypatch):
     judge = labelprobe.train(model=tiny_encoder, train=zoo, **FAST).path
     write_csv(
         "pairs.csv", [row | {"new": row["text"].replace("walrus", "heron")} for row in planted_rows(21, 5)]
@@ -90,9 +90,10 @@ def test_two_machines_share_an_audit_of_rewrites(tiny_encoder, zoo):
     keys = {"corpus": "pairs.csv", "rewrites": "new", "judge": judge, "explained": 3}
     keys |= {"bertscore": tiny_encoder, "encoder": tiny_encoder}
     port, command = free_port(), ["--module", "labelprobe", "reshape", *(f"{k}={v}" for k, v in keys.items())]
-    machines = [
-        launched("multi-node", port, f"--machine_rank={rank}", *command, "out=run") for rank in (0, 1)
-    ]
+    machines = []
+    for rank in (0, 1):
+        monkeypatch.setenv("NUMBA_DISABLE_JIT", str(rank))  # The first machine compiles shap's helpers.
+        machines.append(launched("multi-node", port, f"--machine_rank={rank}", *command, "out=run"))
     assert [finished(each).count("Report:") for each in machines] == [1, 0]
     run, alone = labelprobe.Run("run"), labelprobe.reshape(**keys)
     assert [about["processes"] for about in run.info["judges"].values()] == [2]

@@ -176,4 +176,6 @@ def _least_lines(info: RunInfo, config: dict[str, Any], tables: dict[str, Lines]
                 "verdicts.jsonl": len(info.get("judges", {})) * (rows + texts),
                 "attributions.jsonl": 2 if info.get("explained_by") else 0,
             }
+        case "definitions" | "review":  # These label the whole corpus, whatever the limit.
+            return {"labels.jsonl": sum(corpus["available"] for corpus in info["corpora"].values())}
     return {"labels.jsonl": rows}

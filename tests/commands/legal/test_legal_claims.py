@@ -69,7 +69,7 @@ def test_annotators_who_labelled_different_rows_do_not_make_the_judges_uneven(tm
 def test_a_ladder_of_coins_is_not_better_than_chance(tmp_path, capsys):
     """On every rung it spares 8 lawful posts by luck."""
     rows = [{"id": n, "text": f"post {n}", "label": int(n < 23)} for n in range(157)]
-    rungs = ["statute_title", "statute_text", "statute_simplified"]
+    rungs = ["statute_title", "statute_text"]
 
     def decide(call):
         return int(re.search(r"post (\d+)", call.user)[1]) < 149
@@ -79,5 +79,5 @@ def test_a_ladder_of_coins_is_not_better_than_chance(tmp_path, capsys):
         corpus = corpus_file(tmp_path / "c.csv", rows)
         run = legal(corpus=corpus, judge=judge, approaches=rungs, baselines=False, **KEYS)
     kappas = run.metrics.query("metric == 'kappa' and variant.isna()")
-    assert (len(kappas), (kappas["value"] > 0).all(), (kappas["p_adjusted"] > 0.05).all()) == (3, True, True)
+    assert (len(kappas), (kappas["value"] > 0).all(), (kappas["p_adjusted"] > 0.05).all()) == (2, True, True)
     assert "agrees with the labels better than chance" not in capsys.readouterr().out

@@ -123,7 +123,12 @@ def _with_texts(pack: Pack, name: str, folder: Path, text_files: Mapping[str, st
             where = f"{name}: {full_key}.text_file"
         else:
             continue
-        norms[key] = norm.model_copy(update={"text": read_wording(path, where), "text_file": path.name})
+        norms[key] = norm.model_copy(update={"text": _read_norm(path, where), "text_file": path.name})
     right = norms.pop("right")
     statute = norms.pop("statute")
     return pack.model_copy(update={"right": right, "statute": statute, "decoys": norms})
+
+
+def _read_norm(path: Path, key: str) -> str:
+    """Wording that is copied from a web page is full of no-break spaces, which become plain ones."""
+    return "\n".join(" ".join(line.split()) for line in read_wording(path, key).splitlines())
