@@ -133,7 +133,9 @@ def test_a_pipeline_gives_the_verdicts_of_its_model(tiny_encoder, zoo):
 
     trained = labelprobe.train(model=tiny_encoder, train=zoo, **FAST)
     pipe = pipeline("text-classification", model=str(trained.path / "model"))
+    pipe.model.train()  # As a training loop leaves it.
     scored = labelprobe.evaluate(corpus=zoo, judge=pipe)
+    assert pipe.model.training
     assert scored.verdicts["id"].tolist() == trained.verdicts["id"].tolist()
     assert scored.verdicts["scores.positive"].tolist() == pytest.approx(
         trained.verdicts["scores.positive"].tolist(), abs=1e-5
@@ -195,6 +197,7 @@ def test_an_objects_verdicts_are_never_resumed():
         (lambda texts: [[0.2, 0.3, 0.5]] * len(texts), "names no classes"),
         (lambda texts: [{"label": "a", "score": 0.9}] * len(texts), "only the likeliest label"),
         (lambda texts: [{"a": 0.5, text: 0.5} for text in texts], "for one text, and"),
+        (lambda texts: pd.Series(walrus(texts)).sort_values(), "index is out of order"),
         (FRAME, "found a table of texts"),
     ],
 )
@@ -202,3 +205,62 @@ def test_a_wrong_answer_gets_an_error_that_says_so_and_leaves_no_run(judge, mess
     with pytest.raises(UserError, match=message):
         labelprobe.evaluate(corpus=FRAME, judge=judge, out="run")
     assert not Path("run").exists()
+
+
+def test_the_classes_of_a_model_hold_however_it_is_handed_over(capsys):
+    model = fitted(FRAME["label"].map({1: "hate", 0: "normal"}))
+
+    class Wrapping(labelprobe.Judge):
+        classes_ = model.classes_
+        predict_proba = staticmethod(model.predict_proba)
+
+    class OneKey(labelprobe.Judge):
+        def predict_proba(self, texts):
+            return [{"negative": 1 - p} for p in walrus(texts)]
+
+    class PositiveFirst(labelprobe.Judge):
+        classes = ("positive", "negative")
+        predict_proba = staticmethod(walrus)
+
+    for judge in (model.predict_proba, Wrapping()):
+        with pytest.raises(UserError, match="has the classes hate, normal"):
+            labelprobe.evaluate(corpus=FRAME, judge=judge)
+    renumbered = {"python": fitted(FRAME["label"] + 1), "map": {1: 0, 2: 1}}
+    for judge in ({"python": model.predict_proba, "positive": "hate"}, OneKey, PositiveFirst, renumbered):
+        assert labelprobe.evaluate(corpus=FRAME, judge=judge, limit=9).value("accuracy") == 1
+    assert "Warning" not in capsys.readouterr().err
+    labelprobe.evaluate(corpus=FRAME, judge=lambda texts: model.predict_proba(texts), limit=9)
+    assert "second column counts as positive" in capsys.readouterr().err
+
+
+def test_cells_read_alike_from_every_container():
+    from datasets import Dataset
+
+    frame = FRAME[:9].assign(share=np.float32([0.7, 0.2, 0.2] * 3), meta=[{"a": [1, 2]}] * 9)
+    frame.assign(text=frame["text"].str.encode("utf-8")).to_parquet("c.parquet")
+    labels = {"original": {"column": "share", "threshold": 0.7}}
+    tables = [
+        frame,
+        frame.astype({"share": "float32[pyarrow]"}),
+        Dataset.from_pandas(frame),
+        pd.read_parquet("c.parquet"),
+    ]
+    for source in [{"path": "c.parquet"}, *({"data": table} for table in tables)]:
+        run = labelprobe.evaluate(corpus=source | {"labels": labels}, judge=walrus, by="wide")
+        assert (run.value("accuracy", slice={"wide": 1}), run.rows["text"].tolist()) == (
+            1,
+            frame["text"].tolist(),
+        )
+
+
+def test_a_run_that_was_replaced_gives_no_figure_of_the_new_one():
+    first, second = (
+        labelprobe.evaluate(corpus=FRAME, judge=lambda t, p=p: [p] * len(t), out="run") for p in (0, 1)
+    )
+    assert second.value("recall") == Run("run").value("recall") == 1
+    for read in (
+        lambda: first.value("recall"),
+        lambda: labelprobe.evaluate(corpus=FRAME, judge={"saved": first}),
+    ):
+        with pytest.raises(UserError, match="Another run has replaced this one"):
+            read()

@@ -47,9 +47,9 @@ def finished(process):
 INTERRUPTED = """
 import json, sys
 import labelprobe
-from labelprobe.training.trainer import Steering
+from labelprobe.training.trainer import TrainingMonitor
 
-keys, usual = json.loads(sys.argv[1]), Steering.on_step_begin
+keys, usual = json.loads(sys.argv[1]), TrainingMonitor.on_step_begin
 
 
 def stop(self, args, state, *_, **__):
@@ -57,11 +57,11 @@ def stop(self, args, state, *_, **__):
         raise KeyboardInterrupt
 
 
-Steering.on_step_begin = stop
+TrainingMonitor.on_step_begin = stop
 try:
     labelprobe.train(out="whole", **keys)
 except KeyboardInterrupt:
-    Steering.on_step_begin = usual
+    TrainingMonitor.on_step_begin = usual
 labelprobe.train(out="whole", **keys)
 labelprobe.train(out="lora", **keys, lora={"dropout": 0})
 """

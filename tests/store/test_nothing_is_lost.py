@@ -13,6 +13,7 @@ from labelprobe import Run, UserError
 from labelprobe.cli import main
 from labelprobe.commands.train import single
 from labelprobe.runner import running
+from labelprobe.training.resuming import remove_old_checkpoints
 
 
 def stop():
@@ -106,6 +107,10 @@ def test_the_advice_after_ctrl_c_keeps_the_cells_of_an_overwriting_study(
     assert "Run the same command again" in capsys.readouterr().err
     if over_a_run:
         assert len(Run("run").predict(["a walrus"])) == 1
+        stopped = contents("run")
+        assert main([*words[:1], "model=./typo", *words[2:]]) == 2
+        assert contents("run") == stopped
+        fitted.pop()
     assert (main(words), fitted) == (0, ["svm", "majority", "majority"])
     assert Run("run/cells/svm/train/0").config["out"] == "run/cells/svm/train/0"
     assert (Path("run/model").exists(), Path("run/.replacement").exists()) == (False, False)
@@ -147,3 +152,65 @@ def test_an_edited_queue_outlives_an_overwrite(unbroken):
     Path("run/queue.xlsx").write_text("decisions")
     labelprobe.reshape(**keys | {"explained": 0}, out="run", overwrite=True)
     assert Path("run/queue.xlsx").read_text() == "decisions"
+
+
+def test_a_run_whose_model_was_moved_keeps_its_figures_if_it_cannot_train_again(tiny_encoder, zoo):
+    shutil.copytree(tiny_encoder, "base")
+    keys = {"model": "./base", "train": zoo, **FAST, "epochs": 1, "out": "run"}
+    labelprobe.train(**keys)
+    Path("run/model").rename("deployed")
+    shutil.rmtree("base")
+    before = contents("run")
+    with pytest.raises(UserError, match="base"):
+        labelprobe.train(**keys)
+    assert contents("run") == before
+
+
+def test_no_model_is_written_through_a_link_or_taken_for_the_runs_own(zoo):
+    for model in ("svm", "majority"):
+        labelprobe.train(model=model, train=zoo, out=model)
+    Path("svm/model").rename("archive")
+    Path("svm/model").symlink_to(Path("archive").absolute())
+    before = contents("archive")
+    with pytest.raises(UserError, match="svm/model is not this run's"):
+        labelprobe.train(model="majority", train=zoo, out="svm", overwrite=True)
+    assert contents("archive") == before
+    Path("svm/model").unlink()
+    shutil.copytree("majority/model", "svm/model")
+    with pytest.raises(UserError, match=r"svm/model/.* is damaged or was edited"):
+        labelprobe.train(model="svm", train=zoo, out="svm")
+
+
+def test_a_study_with_a_damaged_cell_is_refused_whole_and_copies_of_cells_stay(zoo):
+    keys = {"models": ["svm", "majority"], "train": zoo, "out": "study"}
+    labelprobe.train(**keys)
+    shutil.copytree("study/cells/svm", "study/cells/svm-paper")
+    Path("study/cells/svm/train/0/model/model.skops").unlink()
+    before = contents("study")
+    with pytest.raises(UserError, match=r"model\.skops is missing"):
+        labelprobe.train(**keys)
+    assert contents("study") == before
+    # As the first release left it.
+    info = {key: value for key, value in Run("study").info.items() if key not in ("manifest", "parts")}
+    Path("study/run.json").write_text(json.dumps(info))
+    labelprobe.train(model="majority", train=zoo, out="study", overwrite=True)
+    assert [path.name for path in Path("study/cells").iterdir()] == ["svm-paper"]
+    assert len(Run("study/cells/svm-paper/train/0").predict(["a walrus"])) == 1
+
+
+def test_only_a_trainings_own_old_checkpoints_go():
+    names = [
+        "checkpoint-1",
+        "checkpoint-2",
+        "checkpoint-2-keep",
+        "checkpoint-3",
+        "checkpoint-10",
+        "checkpoint-11",
+    ]
+    for name in names:
+        Path(name).mkdir()
+    remove_old_checkpoints(Path(), best_step=1)
+    assert {path.name for path in Path().glob("checkpoint-*")} == set(names) - {
+        "checkpoint-2",
+        "checkpoint-3",
+    }

@@ -15,7 +15,7 @@ from labelprobe.models import hardware
 from labelprobe.models.batching import BatchTokenizer, by_length
 from labelprobe.models.classifier import load_config, load_weights
 from labelprobe.training import finetune
-from labelprobe.training.trainer import Steering
+from labelprobe.training.trainer import TrainingMonitor
 
 
 @pytest.fixture(scope="module")
@@ -192,7 +192,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(step, lora, tiny_encoder
     """An epoch has 14 steps: the breaks are at its last, just after it, within one, and at the end."""
     keys = {"model": tiny_encoder, "train": zoo, "lora": lora, **FAST, "epochs": 3, "checkpoint_steps": 7}
     keys |= {"patience": None, "learning_rate": 2e-3}
-    unbroken, original = labelprobe.train(out="unbroken", **keys), Steering.on_step_end
+    unbroken, original = labelprobe.train(out="unbroken", **keys), TrainingMonitor.on_step_end
 
     def interrupt(self, args, state, control, **others):
         if state.global_step == step:
@@ -200,7 +200,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(step, lora, tiny_encoder
         original(self, args, state, control, **others)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Steering, "on_step_end", interrupt)
+        patch.setattr(TrainingMonitor, "on_step_end", interrupt)
         labelprobe.train(out="broken", **keys)
     half = tmp_path / "broken/checkpoints/checkpoint-999"
     half.mkdir()

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.config.objects import ObjectKind, PythonObject
+from labelprobe.config.schema import Schema
 from labelprobe.corpus.catalog import catalog
 from labelprobe.corpus.readers.objects import checked_texts, is_table, tables_of
 from labelprobe.corpus.storage import data_hash
 from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.judges.public import Judge
+from labelprobe.store.run import Run
 
 _NAMING_KEYS = ("train", "test", "source", "target", "control")
 """A table under one of these is called by the key, and any other `data`."""
@@ -37,6 +39,10 @@ class ObjectResolver:
             return self._table(_frame_of_texts(value), "texts")
         if is_table(value):
             return self._table(value, path[0] if path[0] in _NAMING_KEYS else "data")
+        if isinstance(value, Run) and path != ["out"]:
+            value.check_not_replaced()
+        if isinstance(value, np.generic):
+            return value.item()
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, Mapping):
@@ -47,13 +53,17 @@ class ObjectResolver:
         if isinstance(value, list | tuple):
             return [self._resolve(item, [*path, str(position)]) for position, item in enumerate(value)]
         if isclass(value) and issubclass(value, Judge):
-            return self._judge(value())
+            return self._judge(_instance_of(value))
         if not isclass(value) and (callable(value) or hasattr(value, "predict_proba")):
             return self._judge(value)
         if hasattr(value, "predict"):
             raise UserError(
                 f"{'.'.join(path)}: this {type(value).__name__} has no predict_proba. Give a fitted "
                 "model that has one, or a function that returns a probability for each text."
+            )
+        if path == ["corpus"] and not isinstance(value, str | Schema | None):
+            raise UserError(
+                f"corpus: expected a name, a file, a table or a list, and found {type(value).__name__}."
             )
         return value
 
@@ -92,6 +102,13 @@ class ObjectResolver:
         return self._found[identity]
 
 
+def _instance_of(judge_class: type[Judge]) -> Judge:
+    try:
+        return judge_class()
+    except TypeError as error:
+        raise UserError(f"Can't make a {judge_class.__name__} ({error}). Give an instance of it.") from None
+
+
 def _is_column(value: Any) -> bool:
     """A list of texts, or one of its likes in pandas, numpy or `datasets`."""
     is_of_datasets = type(value).__module__.startswith("datasets.") and type(value).__name__ == "Column"
@@ -107,7 +124,7 @@ def _frame_of_texts(column: Any) -> pd.DataFrame:
             f"corpus: a list holds texts, but '{texts[0]}' names a file or a corpus. Give one name without "
             'the list, several corpora as corpora=[...], or the files of one as corpus={"path": [...]}'
         )
-    return pd.DataFrame({"text": texts})
+    return pd.DataFrame({"text": texts}, index=column.index if isinstance(column, pd.Series) else None)
 
 
 def _names_a_corpus(text: str) -> bool:

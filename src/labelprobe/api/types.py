@@ -6,6 +6,8 @@ from typing import Any, Protocol, TypeAlias
 
 from pandas import DataFrame
 
+from labelprobe.judges.public import Judge
+
 
 class HasPredictProba(Protocol):
     """A `Judge`, or a scikit-learn model that takes texts."""
@@ -25,4 +27,4 @@ StrPath: TypeAlias = str | PathLike[str]
 Keys: TypeAlias = Mapping[str, Any]
 CorpusLike: TypeAlias = StrPath | Keys | DataFrame | DatasetLike
 Texts: TypeAlias = Sequence[str]
-JudgeLike: TypeAlias = StrPath | Keys | HasPredictProba | Callable[[list[str]], Any]
+JudgeLike: TypeAlias = StrPath | Keys | HasPredictProba | type[Judge] | Callable[[list[str]], Any]

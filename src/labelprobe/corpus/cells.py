@@ -18,6 +18,8 @@ def as_text(value: Any) -> str:
         return value
     if value is None or value != value:  # Only a missing value, such as NaN, differs from itself.
         return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:

@@ -28,5 +28,6 @@ class Judge(ABC):
             texts: As they stand in the corpus, or with words left out when they are being explained.
 
         Returns:
-            For each text, a probability for each of `classes`. With two classes, the second's alone will do.
+            For each text, a probability for each of `classes`. With two classes, one number will do: the
+            positive class's or, where their names don't say which that is, the second's.
         """

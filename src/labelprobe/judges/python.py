@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
+from inspect import ismethod
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,12 @@ from labelprobe.corpus.types import BINARY
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.class_map import ClassMap
 from labelprobe.judges.classifier import ProbabilityJudge
+from labelprobe.judges.public import Judge
 from labelprobe.judges.python_answers import Answer, read_answer
 from labelprobe.judges.spec import PythonSpec
 from labelprobe.models.trained import TrainedModel, is_own_model
 from labelprobe.store.record import Description
-from labelprobe.terminal import progress
+from labelprobe.terminal import progress, say
 
 
 class PythonJudge(ProbabilityJudge):
@@ -41,18 +44,21 @@ class PythonJudge(ProbabilityJudge):
         self.classes = self._class_map.classes
 
     def _take_model(self, model: Any, key: str, first_texts: list[str]) -> ClassMap:
+        if hasattr(model, "config") and hasattr(model, "forward"):
+            raise UserError(f'{self._title} takes no texts. Give its pipeline("text-classification", ...)')
         self._predict = getattr(model, "predict_proba", model)
-        stated = getattr(model, "classes", getattr(model, "classes_", None))
-        self._labels = None if stated is None else [fold(str(label)) for label in stated]
-        labels = self._labels = self._ask(first_texts).labels
+        self._labels = _stated_classes(model)
+        answer = self._ask(first_texts)
+        labels = self._labels = answer.labels
+        if answer.is_order_assumed:
+            say(f"Warning: {self._title} names no classes, so its second column counts as positive.")
         if len(set(labels)) < max(2, len(labels)):
             raise UserError(
                 f"{self._title} must have two or more different classes, and has {listing(labels)}."
             )
-        obvious = [OBVIOUS_CLASSES.get(label, label) for label in labels]
-        if sorted(obvious) == list(BINARY) and not (self.spec.positive or self.spec.map):
-            return ClassMap(obvious)
-        return ClassMap.of(object_title(self.spec.python), labels, self.spec, key)
+        class_map = ClassMap.of(object_title(self.spec.python), labels, self.spec, key)
+        obvious = [OBVIOUS_CLASSES.get(target, target) for target in class_map.targets]
+        return ClassMap(obvious) if set(obvious) == set(BINARY) else class_map
 
     def _take_pipeline(self, pipeline: Any, key: str) -> ClassMap:
         """One that holds a model of labelprobe's keeps that model's cleaning and training texts."""
@@ -79,7 +85,7 @@ class PythonJudge(ProbabilityJudge):
         options: dict[str, Any] = {"top_k": None, "truncation": True, "max_length": length}
         options["function_to_apply"] = "sigmoid" if class_map.is_multi_label else "softmax"
         self._labels = [fold(config.id2label[code]) for code in range(config.num_labels)]
-        self._predict = lambda texts: pipeline(texts, **options)
+        self._predict = partial(_without_dropout, pipeline, options)
         self._is_cut = lambda texts: [
             len(tokens) > length for tokens in tokenizer(texts, verbose=False)["input_ids"]
         ]
@@ -107,6 +113,25 @@ class PythonJudge(ProbabilityJudge):
         lined_up = zip(self._labels or (), self._class_map.targets, strict=True)
         mapping = "; ".join(f"{label} -> {target}" for label, target in lined_up if label != target)
         return {"model": self.spec.python.partition(": ")[2], "mapping": mapping or None}
+
+
+def _stated_classes(model: Any) -> list[str] | None:
+    """A bound `predict_proba` has its owner's. scikit-learn's `classes_` go before `Judge`'s default."""
+    owner = model.__self__ if ismethod(model) and model.__name__ == "predict_proba" else model
+    stated = getattr(owner, "classes", None)
+    if stated is None or stated is Judge.classes:
+        stated = getattr(owner, "classes_", stated)
+    return None if stated is None else [fold(str(label)) for label in stated]
+
+
+def _without_dropout(pipeline: Any, options: dict[str, Any], texts: list[str]) -> Any:
+    """A pipeline leaves its model in training mode, if it found it so."""
+    was_training = pipeline.model.training
+    pipeline.model.eval()
+    try:
+        return pipeline(texts, **options)
+    finally:
+        pipeline.model.train(was_training)
 
 
 def _is_pipeline(model: Any) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.corpus.cells import fold
-from labelprobe.corpus.types import BINARY
+from labelprobe.corpus.labels import OBVIOUS_CLASSES
+from labelprobe.corpus.types import BINARY, POSITIVE
 from labelprobe.errors import UserError, listing
 
 SUM_TOLERANCE = 0.02
@@ -21,6 +22,8 @@ class Answer(NamedTuple):
 
     labels: Sequence[str]
     probabilities: np.ndarray
+    is_order_assumed: bool = False
+    """Nothing named its two columns, so they are taken for negative and positive."""
 
 
 def read_answer(
@@ -41,9 +44,8 @@ def read_answer(
     _check_range(table, texts, title)
     table = table.clip(0, 1)
     if table.shape[1] == 1 and adds_up:
-        if named and named != [BINARY[1]] and labels is None:
-            raise UserError(f"{title} returned the one class '{named[0]}'. {_WANTED}")
-        named, table = None, np.column_stack([1 - table, table])
+        return _of_one_class(table, named[0] if named else None, labels or BINARY, title)
+    is_unnamed = not labels and not named
     labels = labels or named or (BINARY if table.shape[1] == 2 else None)
     if labels is None:
         raise UserError(
@@ -54,13 +56,26 @@ def read_answer(
         raise UserError(f"{title} has the classes {listing(labels)}, but returned {found}.")
     if named:
         table = table[:, [named.index(label) for label in labels]]
-    return Answer(labels, _adding_up(table, texts, title) if adds_up else table)
+    return Answer(labels, _adding_up(table, texts, title) if adds_up else table, is_unnamed)
+
+
+def _of_one_class(column: np.ndarray, named: str | None, labels: Sequence[str], title: str) -> Answer:
+    """One number for a text is of the class that it names, else of the positive one, else of the second."""
+    if len(labels) != 2 or (named and named not in labels):
+        found = f"only the class '{named}'" if named else "one number for a text"
+        raise UserError(f"{title} has the classes {listing(labels)}, but returned {found}. {_WANTED}")
+    is_first = named == labels[0] if named else OBVIOUS_CLASSES.get(labels[0]) == POSITIVE
+    return Answer(labels, np.hstack([column, 1 - column] if is_first else [1 - column, column]))
 
 
 def _by_label(returned: Any, title: str) -> tuple[list[str] | None, Any]:
     """The names of the classes, where the answer has them, and its values with a row for each text."""
     if isinstance(returned, Iterator):
         returned = list(returned)
+    if isinstance(returned, pd.Series | pd.DataFrame) and _is_reordered(returned.index):
+        raise UserError(
+            f"{title} returned rows whose index is out of order. Return them in the texts' order."
+        )
     if isinstance(returned, pd.DataFrame):
         returned = returned.to_dict("list")
     if isinstance(returned, Mapping):
@@ -81,6 +96,11 @@ def _by_label(returned: Any, title: str) -> tuple[list[str] | None, Any]:
                 f"and {listing(row)} for another."
             )
     return _folded(rows[0]), [[row[label] for label in rows[0]] for row in rows]
+
+
+def _is_reordered(index: pd.Index) -> bool:
+    positions = list(range(len(index)))
+    return pd.api.types.is_integer_dtype(index) and list(index) != positions and sorted(index) == positions
 
 
 def _from_pipeline(row: Any) -> Any:

@@ -47,7 +47,7 @@ def ask(
             assignment.judge.share_usage(totals)
     for first, *_ in list(by_name.values())[1:]:
         if stored.missing(first).any():
-            _try_server(first)
+            _try_server(writer, first)
     for name, own in by_name.items():
         was_asked = [_ask_missing(stored, assignment) for assignment in own]
         if any(was_asked) or name not in stored.descriptions:
@@ -195,12 +195,13 @@ def _marked_as_trained_on(verdict: Verdict) -> Verdict:
     return replace(verdict, details={**(verdict.details or {}), "trained_on": True})
 
 
-def _try_server(assignment: Assignment) -> None:
+def _try_server(writer: RunWriter, assignment: Assignment) -> None:
     """Ask a served judge about one row now, lest its bad key show only when the others have been paid for."""
     if assignment.judge.served:
         corpus = assignment.corpus
         row = corpus.take(corpus.rows.index == len(corpus) - 1)
-        if any(plan and plan.stored < plan.calls for plan in assignment.judge.plans(row).values()):
+        plans = writer.once(lambda: assignment.judge.plans(row))  # Other runs may be adding replies.
+        if any(plan and plan.stored < plan.calls for plan in plans.values()):
             next(assignment.judge.stream(row))
 
 

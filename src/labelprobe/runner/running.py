@@ -8,6 +8,7 @@ from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import yaml
 from pydantic import Field
@@ -97,6 +98,7 @@ def _begin(folder: RunFolder, request: RunRequest, out: Path) -> None:
         packages = {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
         folder.info = {
             "format_version": FORMAT_VERSION,
+            "id": uuid4().hex,
             "command": request.command,
             "packages": packages,
             "defaults": DEFAULTS,
@@ -154,10 +156,9 @@ def _replace(folder: RunFolder, request: RunRequest) -> None:
                 f"overwrite=true would remove {name}, which this run reads. Choose another: out=DIR"
             )
     if folder.holds_work():
-        folder.begin_replacement()
-        if not folder.info or _is_stopped_overwrite(folder, request):
-            return
-    folder.clear()
+        folder.begin_replacement(lambda: _is_stopped_overwrite(folder, request))
+    else:
+        folder.clear()
 
 
 def _paths(keys: Any, is_path: bool = False) -> Iterator[str]:
@@ -187,11 +188,23 @@ def _changed_keys(folder: RunFolder, request: RunRequest) -> list[str]:
     if not path.exists() or folder.is_edited(CONFIG):
         return [f"its keys are not these, and {path} is missing or was edited"]
     # Validating the old keys again fills in the defaults of keys that a later release has added.
-    then = decisive(validate(type(config), read_yaml(path), str(path)))
+    stored = read_yaml(path)
+    then = decisive(validate(type(config), stored, str(path)))
+    # A run that knew nothing of a key may go on under any value of it.
+    then |= {
+        key: value for key, value in decisive(config).items() if key in config.added and key not in stored
+    }
     for key, items in folder.info.get("revocable", {}).items():
         then[key] = [item for item in then[key] if item not in items]
     now = decisive(config) | {key: then[key] for key in request.ignored}
     return list(changes(then, now, request.growing))
+
+
+def _opened(folder: Path) -> Run:
+    """A `Run` that has read its record, and so knows if it is later replaced."""
+    run = Run(folder)
+    _ = run.info
+    return run
 
 
 def finish(writer: RunWriter, present: Presenter, complete: bool = True, quiet: bool = False) -> Run:
@@ -212,7 +225,7 @@ def finish(writer: RunWriter, present: Presenter, complete: bool = True, quiet: 
             folder.update(status="incomplete")
 
     writer.with_folder(work)
-    run = Run(writer.path)
+    run = writer.once(lambda: _opened(writer.path))
     if not quiet:
         print_findings(writer.info["findings"], run.report)
     return run

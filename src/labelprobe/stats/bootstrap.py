@@ -41,13 +41,18 @@ def count_groups(groups: Codes) -> int:
 
 
 def typical_size(groups: Codes, weights: Floats | None = None, one_more: float = 0.0) -> float:
-    """The mean size of the groups, each weighted by the variance that it brings: the square of its size.
+    """The size of the group that a row lies in, on average, with a further group of `one_more` counted in.
 
-    A plain mean would overlook that a few large groups, such as copies of spam, may make most of a figure's
-    noise. `one_more` is the size of a further group to count in.
+    A few large groups among many single rows, such as copies of spam, hold few of the rows but make most of
+    a figure's noise. Then the size is nearly theirs: the mean that weights each group by its variance, less
+    the first mean.
     """
     sizes = np.append(np.bincount(groups, weights), one_more)
-    return float(np.average(sizes, weights=sizes**2)) if sizes.any() else 0.0
+    if not sizes.any():
+        return 0.0
+    by_rows = np.average(sizes, weights=sizes)
+    by_variance = np.average(sizes, weights=sizes**2)
+    return float(max(by_rows, by_variance - by_rows))
 
 
 @dataclass(frozen=True)

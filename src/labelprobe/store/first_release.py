@@ -14,9 +14,12 @@ from labelprobe.store.record import RECORD, RunInfo
 
 _IN_EVERY_RUN = ("config.yaml", "rows.jsonl", "metrics.json", "report.html", "tables.xlsx", "tables.tex")
 _IN_A_MODEL = (
-    "labelprobe.json", "trained_on.txt", "README.md", "model.skops", "*config.json", "*.safetensors",
-    "*.index.json", "tokenizer*", "vocab.*", "merges.txt", "*.model", "bpe.codes", "*tokens*.json",
-    "chat_template.jinja", "lexicon*",
+    "labelprobe.json", "trained_on.txt", "README.md", "model.skops", "config.json", "base_config.json",
+    "generation_config.json", "model.safetensors", "model-?????-of-?????.safetensors",
+    "model.safetensors.index.json", "adapter_config.json", "adapter_model.safetensors", "head.safetensors",
+    "lexicon.json", "tokenizer.json", "tokenizer_config.json", "tokenizer.model", "spiece.model", "spm.model",
+    "sentencepiece.bpe.model", "vocab.txt", "vocab.json", "merges.txt", "bpe.codes", "added_tokens.json",
+    "special_tokens_map.json", "chat_template.jinja",
 )  # fmt: skip
 
 Lines = list[dict[str, Any]]
@@ -40,12 +43,20 @@ def adopted_manifest(folder: Path, info: RunInfo) -> Manifest:
 
 def adopted_parts(folder: Path) -> list[str]:
     """The folders of a grid's cells."""
-    if not (folder / "config.yaml").is_file() or "\nmixes:" not in (folder / "config.yaml").read_text(
-        "utf-8"
-    ):
+    config = folder / "config.yaml"
+    if not config.is_file() or b"\nmixes:" not in config.read_bytes():
         return []
-    records = [*folder.glob(f"cells/*/*/*/{RECORD}"), *folder.glob(f"baselines/*/*/*/{RECORD}")]
-    return [path.parent.relative_to(folder).as_posix() for path in records]
+    cells = [*folder.glob(f"cells/*/*/*/{RECORD}"), *folder.glob(f"baselines/*/*/*/{RECORD}")]
+    names = [path.parent.relative_to(folder).as_posix() for path in cells]
+    return [name for name in names if _was_made_at(folder, name)]
+
+
+def _was_made_at(folder: Path, name: str) -> bool:
+    """A user's copy of a cell still names the original's folder as its `out`."""
+    try:
+        return str(read_yaml(folder / name / "config.yaml").get("out")).replace("\\", "/").endswith(name)
+    except UserError:
+        return False
 
 
 def _own_files(folder: Path, info: RunInfo) -> list[str]:
@@ -61,11 +72,13 @@ def _own_files(folder: Path, info: RunInfo) -> list[str]:
 
 
 def _figures(folder: Path) -> Iterator[str]:
-    """A figure was saved as PNG and as PDF, and its PNG is in the page, if that is whole."""
+    """A figure was saved as PNG and as PDF. The PNG is in the page, and the PDF was given no date."""
     page = (folder / "report.html").read_bytes() if (folder / "report.html").is_file() else b""
     for png in folder.glob("figures/*.png"):
-        is_shown = b64encode(png.read_bytes()) in page
-        if is_shown or (b"</html>" not in page and png.with_suffix(".pdf").exists()):
+        pdf = png.with_suffix(".pdf").read_bytes() if png.with_suffix(".pdf").is_file() else b""
+        is_undated = b"Matplotlib" in pdf and b"/CreationDate" not in pdf
+        is_shown = bool(png.stat().st_size) and b64encode(png.read_bytes()) in page
+        if (is_shown and (is_undated or not pdf)) or (is_undated and b"</html>" not in page):
             yield from (f"figures/{png.stem}.{suffix}" for suffix in ("png", "pdf"))
 
 
@@ -86,7 +99,7 @@ def damage_by_counts(folder: Path, info: RunInfo) -> list[Damage]:
                 damage.append(Damage(folder / name, "is damaged: a line of it is broken"))
     config = _config(folder, info)
     if config is None:
-        return [*damage, Damage(folder / "config.yaml", "is missing or damaged")]
+        return [*damage, Damage(folder / "config.yaml", "is missing or damaged", can_be_remade=False)]
     if damage:
         return damage
     for name, found, least in _counts(folder, info, config, tables):

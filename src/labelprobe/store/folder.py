@@ -112,10 +112,17 @@ class RunFolder:
         replacing.clear(self.path, self.info)
         self._read()
 
-    def begin_replacement(self) -> None:
-        """Write beside the folder's run from now on. A replacement that was begun earlier is found again."""
-        self.path = self.home / replacing.REPLACEMENT
-        self.path.mkdir(exist_ok=True)
+    def begin_replacement(self, can_resume: Callable[[], bool]) -> None:
+        """Write beside the folder's run from now on.
+
+        That is in a replacement that was begun earlier, if `can_resume` holds once this is turned to it.
+        """
+        for begun in replacing.begun_replacements(self.home):
+            self.path = begun
+            self._read()
+            if self.info and can_resume():
+                return
+        self.path = replacing.new_replacement(self.home)
         self._read()
 
     def complete(self) -> None:
@@ -123,7 +130,7 @@ class RunFolder:
         self.keep()
         if self.path != self.home:
             self.update(status="done")
-            replacing.put_in_place(self.home)
+            replacing.put_in_place(self.home, self.path)
             self.path = self.home
         self.info.pop("overwriting", None)
         self.update(status="done")

@@ -26,7 +26,7 @@ def find_record(records: Sequence[Keys], metric: str, keys: Keys) -> Keys:
     if not candidates:
         metrics = dict.fromkeys(record["metric"] for record in records)
         raise UserError(f"The run has no figure '{metric}'. {suggestion(metric, metrics)}")
-    wanted = {"slice": None, **keys}
+    wanted = {"slice": None} | {key: _as_stored(value) for key, value in keys.items()}
     matches = [record for record in candidates if all(record[key] == wanted[key] for key in wanted)]
     if not matches:
         raise UserError(f"No figure '{metric}' has those keys. The run has:\n{_listed(candidates)}")
@@ -34,6 +34,15 @@ def find_record(records: Sequence[Keys], metric: str, keys: Keys) -> Keys:
         if all(_refines(other, record) for other in matches):
             return record
     raise UserError(f"{len(matches)} figures are '{metric}'. Add the keys of one:\n{_listed(matches)}")
+
+
+def _as_stored(value: Any) -> Any:
+    """A class or a slice's value is stored as text, whatever it was in the user's table."""
+    if isinstance(value, Mapping):
+        return {key: _as_stored(item) for key, item in value.items()}
+    if value is None or isinstance(value, str):
+        return value
+    return str(value).lower()
 
 
 def _refines(record: Keys, plain: Keys) -> bool:

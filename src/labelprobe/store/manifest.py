@@ -30,6 +30,7 @@ class Damage:
 
     path: Path
     how: str
+    can_be_remade: bool = True
 
     def __str__(self) -> str:
         return f"{self.path} {self.how}"

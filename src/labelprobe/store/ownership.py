@@ -64,7 +64,9 @@ def own_files(folder: Path, info: RunInfo) -> list[str]:
     names = [name for name in info["manifest"] if name not in SHEETS or not is_edited(folder, info, name)]
     names += checkpoint_files(folder)
     for part, part_info in parts_of(folder, info):
-        names += [f"{part}/{name}" for name in (*own_files(folder / part, part_info), LOCK, RECORD)]
+        names += [
+            f"{part}/{name}" for name in (*own_files(folder / part, part_info), "figures", LOCK, RECORD)
+        ]
     return names
 
 
@@ -87,17 +89,24 @@ def remove_files(folder: Path, names: Iterable[str]) -> None:
     """Remove files of a run, and the folders that this leaves empty. No link is followed out of it."""
     for name in filter(is_inside, names):
         path = folder / name
-        if path.parent.resolve().is_relative_to(folder.resolve()) and not path.is_dir():
+        if not path.parent.resolve().is_relative_to(folder.resolve()):
+            continue
+        if path.is_dir():
+            remove_empty_folders(path, folder)
+        else:
             path.unlink(missing_ok=True)
             remove_empty_folders(path.parent, folder)
 
 
 def refuse_foreign(folder: Path, wanted: Iterable[str], owned: Iterable[str]) -> None:
-    """Raise if writing the `wanted` files would replace anything but the run's own."""
-    for name in sorted(set(wanted) - set(owned)):
-        path = folder / name
-        in_the_way = [parent for parent in path.parents if parent.is_file()] or [path]
-        if in_the_way[0].exists():
+    """Raise if writing the `wanted` files would replace anything but the run's own, or follow a link."""
+    owned = set(owned)
+    for name in sorted(wanted):
+        parents = [folder / parent for parent in Path(name).parents[:-1]]
+        in_the_way = [parent for parent in parents if parent.is_file() or parent.is_symlink()]
+        if name not in owned and (folder / name).exists():
+            in_the_way.append(folder / name)
+        if in_the_way:
             raise UserError(
                 f"{in_the_way[0]} is not this run's, and the run needs its name. "
                 "Move it away, and run the same command again."

@@ -50,7 +50,7 @@ class Clearing(TypedDict):
     """What is left to do in a run that is being removed or replaced."""
 
     files: list[str]
-    is_replaced: bool
+    replacement: str | None
 
 
 class CellInfo(TypedDict):
@@ -79,6 +79,8 @@ class RunInfo(TypedDict, total=False):
     """All that a run records of itself. The first group of keys is in every run."""
 
     format_version: int
+    id: str
+    """Random. It stays when the run is resumed, and so tells the run from one that replaces it."""
     command: str
     status: RunStatus
     packages: dict[str, str]

@@ -1,6 +1,7 @@
 """`Run`: reading a run folder."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
 from math import nan
@@ -11,13 +12,14 @@ from typing import Any
 import pandas as pd
 
 from labelprobe.config.yamltext import read_yaml
-from labelprobe.errors import UserError
+from labelprobe.errors import UserError, suggestion
 from labelprobe.files import bulk_reading, read_json, read_lines
 from labelprobe.store.first_release import damage_by_counts
 from labelprobe.store.lookup import find_record
 from labelprobe.store.manifest import Damage, damage_in, damage_to, figures_rest_on
 from labelprobe.store.notebook import findings_html
 from labelprobe.store.record import RunInfo, read_record
+from labelprobe.terminal import say
 
 
 class Run:
@@ -38,6 +40,7 @@ class Run:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).expanduser()
+        self._opened: RunInfo | None = None
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -48,14 +51,14 @@ class Run:
     def _repr_html_(self) -> str:
         try:
             self.check()
-            return findings_html(self.report, read_record(self.path))
+            return findings_html(self.report, self._record())
         except UserError as error:
             return findings_html(self.report, {"findings": [{"text": str(error), "is_warning": True}]})
 
     @cached_property
     def info(self) -> RunInfo:
         """The content of `run.json`: status, command, versions, and what each judge says of itself."""
-        return read_record(self.path)
+        return self._record()
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -114,10 +117,12 @@ class Run:
             >>> run = labelprobe.train(model="svm", train="sample-cooking")
             >>> verdicts = run.predict(["What a lovely soup.", "Only a fool would eat this."])
         """
+        self.check_not_replaced()
         return self._predictor(texts)
 
     @cached_property
     def _predictor(self) -> Any:
+        self.done()
         # By name, as the judges lie above the store, and need torch.
         return import_module("labelprobe.judges.predicting").Predictor(self.path)
 
@@ -130,6 +135,9 @@ class Run:
         Example:
             >>> rows = labelprobe.compare(corpus="sample").table("rows")
         """
+        written = [path.stem for path in self.path.glob("*.jsonl")]
+        if name not in written and get_close_matches(name, written, cutoff=0.85):
+            raise UserError(f"{self.path} has no table '{name}'. {suggestion(name, written)}")
         with bulk_reading():
             return flat_frame(self.lines(name))
 
@@ -155,10 +163,23 @@ class Run:
 
     def check(self) -> None:
         """Raise `UserError` if a file that the figures rest on is missing or not as the run wrote it."""
-        info = read_record(self.path)  # Afresh, as the run may have been resumed since.
+        info = self._record()
         damage = damage_by_manifest(self.path, info) if "manifest" in info else self._damage_by_counts
         if damage:
             raise damage_error(damage[0])
+
+    def check_not_replaced(self) -> None:
+        """Raise `UserError` if another run has taken the folder since this object first read it."""
+        if self._opened is not None:
+            self._record()
+
+    def _record(self) -> RunInfo:
+        """Read afresh, as the run may have been resumed since. Its figures must not mix with another's."""
+        info = read_record(self.path)
+        self._opened = self._opened or info
+        if info.get("id") != self._opened.get("id"):
+            raise UserError(f"Another run has replaced this one in {self.path}. Open that with {self!r}.")
+        return info
 
     @cached_property
     def _damage_by_counts(self) -> list[Damage]:
@@ -166,9 +187,12 @@ class Run:
 
     @cached_property
     def _records(self) -> list[dict[str, Any]]:
-        info, path = read_record(self.path), self.path / "metrics.json"
+        info = self._record()
+        path = self.path / "metrics.json"
         self._check_status(info, "done", "incomplete")
         self.check()
+        if info["status"] == "incomplete":
+            say(f"Warning: some cells or calls of the run in {self.path} failed, and its figures lack them.")
         entry = info.get("manifest", {}).get(path.name)
         damage = damage_to(path, entry) if entry else None
         if damage is None:
@@ -192,6 +216,8 @@ def damage_by_manifest(folder: Path, info: RunInfo) -> list[Damage]:
 
 def damage_error(damage: Damage) -> UserError:
     """Moving a file away loses nothing, and a command makes a missing file anew."""
+    if not damage.can_be_remade:
+        return UserError(f"{damage}. Restore it, or make the run again in another folder.")
     advice = "run" if damage.is_missing else "move it away and run"
     return UserError(f"{damage}. Restore it, or {advice} the run's command again to make it anew.")
 

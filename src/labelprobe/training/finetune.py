@@ -34,7 +34,7 @@ from labelprobe.training.sharding import ShardedTrainer, gather_into, shard
 from labelprobe.training.trainer import (
     SELECTION_SCORE,
     ClassifierTrainer,
-    Steering,
+    TrainingMonitor,
     out_of_patience,
     validation_scores,
 )
@@ -109,7 +109,7 @@ def _make_trainer(
         args=arguments,
         train_dataset=list(zip(train, data.train["target"].tolist(), strict=True)),
         eval_dataset=validation or None,
-        callbacks=[Steering(settings.checkpoint_steps, settings.patience)],
+        callbacks=[TrainingMonitor(settings.checkpoint_steps, settings.patience)],
     )
     trainer.remove_callback(PrinterCallback)
     return trainer
@@ -145,7 +145,6 @@ def _arguments(
         eval_strategy="epoch" if validating else "no",
         metric_for_best_model=SELECTION_SCORE if validating else None,
         save_strategy="epoch",
-        save_total_limit=2,
         logging_steps=0.02,
         logging_nan_inf_filter=False,
         disable_tqdm=True,

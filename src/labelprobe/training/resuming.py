@@ -31,7 +31,7 @@ def checkpoint_to_resume(
     try:
         earlier = read_json(path)
     except (FileNotFoundError, ValueError):
-        orphans = sorted(checkpoints.glob("checkpoint-*"))
+        orphans = _newest_first(checkpoints)
         if orphans:
             raise UserError(f"{orphans[0]} can't be resumed without a whole {path}. Move it away.") from None
         earlier = setup
@@ -52,10 +52,7 @@ def checkpoint_to_resume(
 
 def _last_whole_checkpoint(folder: Path, processes: int) -> Path | None:
     """The newest checkpoint that was written to its end. Those that were cut short are removed."""
-    steps = {path: path.name.removeprefix("checkpoint-") for path in folder.glob("checkpoint-*")}
-    # A folder with a run's record is another run, whatever it is called.
-    checkpoints = [path for path, step in steps.items() if step.isdecimal() and not (path / RECORD).exists()]
-    for checkpoint in sorted(checkpoints, key=lambda path: -int(steps[path])):
+    for checkpoint in _newest_first(folder):
         try:
             TrainerState.load_from_json(str(checkpoint / STATE_FILE))  # Trainer writes this last.
             if len(list(checkpoint.glob("rng_state*.pth"))) == processes:
@@ -64,3 +61,17 @@ def _last_whole_checkpoint(folder: Path, processes: int) -> Path | None:
             pass
         remove(checkpoint)
     return None
+
+
+def remove_old_checkpoints(folder: Path, best_step: int | None) -> None:
+    """Keep the best and the newest two, as another process may still be writing its part of the last."""
+    for checkpoint in _newest_first(folder)[2:]:
+        if checkpoint.name != f"checkpoint-{best_step}":
+            remove(checkpoint)
+
+
+def _newest_first(folder: Path) -> list[Path]:
+    steps = {path: path.name.removeprefix("checkpoint-") for path in folder.glob("checkpoint-*")}
+    # A folder with a run's record is another run, whatever it is called.
+    checkpoints = [path for path, step in steps.items() if step.isdecimal() and not (path / RECORD).exists()]
+    return sorted(checkpoints, key=lambda path: -int(steps[path]))

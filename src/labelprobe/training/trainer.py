@@ -13,6 +13,7 @@ from transformers import Trainer, TrainerCallback, TrainerState
 from labelprobe.errors import UserError
 from labelprobe.models.batching import BatchTokenizer, Tokens, by_length
 from labelprobe.terminal import bar, say
+from labelprobe.training.resuming import remove_old_checkpoints
 
 WEIGHTS_FILE = "model.safetensors"
 SELECTION_SCORE = "merit"
@@ -138,7 +139,7 @@ def out_of_patience(state: TrainerState, patience: int | None) -> bool:
     return epochs_since_best >= patience
 
 
-class Steering(TrainerCallback):
+class TrainingMonitor(TrainerCallback):
     """The callback that shows progress, asks for checkpoints within an epoch, and stops early."""
 
     def __init__(self, checkpoint_steps: int, patience: int | None) -> None:
@@ -153,6 +154,11 @@ class Steering(TrainerCallback):
         # An epoch's last step is saved after its validation; saved before, a resumed run would skip that.
         if state.global_step % self.checkpoint_steps == 0 and state.epoch % 1 != 0:
             control.should_save = True
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        # Trainer's own rotation would also remove a user's copy, such as checkpoint-5-keep.
+        if state.is_world_process_zero:
+            remove_old_checkpoints(Path(args.output_dir), state.best_global_step)
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         if "loss" in logs:

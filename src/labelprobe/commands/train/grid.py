@@ -14,17 +14,17 @@ from labelprobe.commands.train.single import (
     PlaceInGrid,
     base_hash,
     hardware_of,
+    holds_model,
     run_single,
     short_name,
 )
 from labelprobe.errors import UserError, first_line, listing
 from labelprobe.files import short_hash
 from labelprobe.models.baselines import BASELINES
-from labelprobe.models.trained import TrainedModel
 from labelprobe.runner.rows import store_rows
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.writer import RunWriter
-from labelprobe.store.run import Run
+from labelprobe.store.run import Run, damage_by_manifest, damage_error
 from labelprobe.terminal import say, show_table
 
 Identity = tuple[str, str, int | None]
@@ -102,7 +102,7 @@ def run_grid(config: Config, plan: Plan) -> Run:
             raise UserError(
                 f"{len(errors)} of {len(cells)} cells failed ({listing(errors, 4)}): "
                 f"{next(iter(errors.values()))}\nMend the cause and run the command again; finished cells "
-                "are kept."
+                "are kept. But under other training keys, such as batch_size, every cell must train anew."
             )
     return Run(writer.path)
 
@@ -111,7 +111,13 @@ def _check_cells(out: Path, cells: list[Cell]) -> None:
     """Refuse the whole grid where one of its trained cells would be refused, before any is touched."""
     for cell in cells:
         if (out / cell.folder / "model").is_dir():
-            stored = Run(out / cell.folder).info["data"]
+            info = Run(out / cell.folder).info
+            holds_model(out / cell.folder, info)
+            damaged = damage_by_manifest(out / cell.folder, info) if "manifest" in info else []
+            for damage in damaged:
+                if not damage.is_missing:
+                    raise damage_error(damage)
+            stored = info["data"]
             for name, now in base_hash(cell.model).items():
                 if stored.get(name, now) != now:
                     raise UserError(
@@ -136,6 +142,7 @@ def _run_cell(config: Config, plan: Plan, cell: Cell, writer: RunWriter, twin: P
         "columns": (),
         "rows": rows.pop() if len(rows) == 1 else None,
         "out": str(config.folder("train") / cell.folder),
+        "overwrite": False,
     }
     about = {
         "name": cell.name,
@@ -148,7 +155,9 @@ def _run_cell(config: Config, plan: Plan, cell: Cell, writer: RunWriter, twin: P
         if writer.once(lambda: _is_current(writer.path, cell, plan)):
             say("Finished already.")
         else:
-            place = PlaceInGrid(writer.path / cell.folder, cell.mix, about, twin)
+            place = PlaceInGrid(
+                writer.path / cell.folder, cell.mix, about, twin, "overwriting" in writer.info
+            )
             run_single(config.model_copy(update=own), plan, place)
     except Exception as error:  # One cell's fault must not cost the others.
         say(str(error) if isinstance(error, UserError) else traceback.format_exc())
@@ -164,8 +173,7 @@ def _is_current(out: Path, cell: Cell, plan: Plan) -> bool:
         return False
     try:
         info = Run(out / cell.folder).finished().info
-        TrainedModel.read(out / cell.folder / "model")
-    except UserError:  # Running the cell makes a missing file anew, or says what is wrong.
+    except UserError:  # Running the cell makes a missing file anew.
         return False
     if info.get("cell") != cell.name:
         return False

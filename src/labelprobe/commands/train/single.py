@@ -9,16 +9,18 @@ from typing import Any
 from labelprobe.commands.train.config import Config
 from labelprobe.commands.train.page import present_single
 from labelprobe.commands.train.plan import Plan
+from labelprobe.errors import UserError
 from labelprobe.files import folder_digest
 from labelprobe.judges.classifier import trained_judge
 from labelprobe.models.baselines import BASELINES
-from labelprobe.models.trained import TrainedModel
+from labelprobe.models.trained import CARD, TrainedModel
 from labelprobe.runner.asking import ask
 from labelprobe.runner.assignments import assign
 from labelprobe.runner.rows import store_rows
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.scoring import store_extra_metrics
 from labelprobe.runner.writer import RunWriter
+from labelprobe.store.manifest import damage_in
 from labelprobe.store.record import Description, RunInfo
 from labelprobe.store.run import Run
 from labelprobe.training.fit import fit
@@ -50,6 +52,8 @@ class PlaceInGrid:
     """The cell's `name`, and what the grid's tables need to know of its judge."""
     twin: Path | None
     """A finished cell that has the very same model."""
+    overwriting: bool
+    """The grid was begun with overwrite=true, so checkpoints that can't be resumed may go."""
 
 
 def run_single(config: Config, plan: Plan, place: PlaceInGrid | None = None) -> Run:
@@ -65,14 +69,16 @@ def run_single(config: Config, plan: Plan, place: PlaceInGrid | None = None) -> 
         if about:
             writer.update(cell=about["name"], place_in_grid=dict(about))
         name = about.pop("name", short_name(model))
-        if "training" not in writer.info or not writer.read(lambda stored: (stored.path / "model").is_dir()):
-            writer.remove("verdicts.jsonl")  # They are of a model that is gone.
+        if not writer.once(lambda: holds_model(writer.path, writer.info)):
+            if place and place.overwriting:
+                writer.update(overwriting=True)
+            writer.info.pop("training", None)  # Stored with the new model, so that a stop can't mix the two.
             if place and place.twin:
                 _copy(Run(place.twin), writer, name)
             else:
-                _note_training(
-                    writer, fit(_expanded(model), plan.mixes[mix], config, config.seed or 0, writer)
-                )
+                account = fit(_expanded(model), plan.mixes[mix], config, config.seed or 0, writer)
+                writer.remove("verdicts.jsonl")  # They are of a model that is gone.
+                _note_training(writer, account)
         writer.remove_checkpoints()
         judge = trained_judge(
             writer.path / "model", "model", config.predict_batch_size, config.trust_remote_code
@@ -82,6 +88,18 @@ def run_single(config: Config, plan: Plan, place: PlaceInGrid | None = None) -> 
         ask(writer, assign({name: judge}, [test.corpus for test in plan.tests]), about)
         store_extra_metrics(writer, plan.metrics)
         return finish(writer, present_single, quiet=place is not None)
+
+
+def holds_model(folder: Path, info: RunInfo) -> bool:
+    """Whether a run has trained its model. One that is damaged, or is not the run's own, is an error."""
+    if "training" not in info or not (folder / "model").is_dir():
+        return False
+    TrainedModel.read(folder / "model")
+    files = {name: entry for name, entry in info.get("manifest", {}).items() if name.startswith("model/")}
+    files.pop(f"model/{CARD}", None)
+    for damage in damage_in(folder, files):
+        raise UserError(f"{damage}. Restore it, or move the folder {folder / 'model'} away and train again.")
+    return True
 
 
 def hardware_of(account: Mapping[str, Any]) -> RunInfo:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from labelprobe.corpus.readers.records import table_of_records
+from labelprobe.corpus.readers.records import records_of_arrow, table_of_records
 from labelprobe.corpus.readers.table import Table
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.errors import UserError, first_line
@@ -48,7 +48,7 @@ def _table(name: str, data: Any) -> Table:
     """One `Dataset` as a table, with class names in place of their numbers."""
     from datasets import ClassLabel
 
-    records = data.with_format(None).to_list()
+    records = records_of_arrow(data.with_format("arrow")[:])
     for column, feature in data.features.items():
         if isinstance(feature, ClassLabel):
             names = dict(enumerate(feature.names))  # -1, the hidden label of a test split, becomes blank.

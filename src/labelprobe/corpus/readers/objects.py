@@ -40,6 +40,8 @@ def given_tables(description: str, key: str) -> Parts:
 
 def checked_texts(values: Iterable[Any], key: str) -> list[str]:
     """The items of a list or a column, each of which must be a text."""
+    if not isinstance(values, Iterable):
+        raise UserError(f"{key}: expected a list of texts, and found {type(values).__name__}.")
     texts = list(values)
     for position, text in enumerate(texts):
         if not isinstance(text, str):
@@ -51,8 +53,8 @@ def checked_texts(values: Iterable[Any], key: str) -> list[str]:
 
 def _records(name: str, frame: pd.DataFrame) -> list[dict[str, Any]]:
     """An index counts as a column where it has a name of its own."""
-    named = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    frame = frame.reset_index(named) if named else frame
+    named = [level for level, title in enumerate(frame.index.names) if title not in (None, *frame.columns)]
+    frame = frame.reset_index(named, allow_duplicates=True) if named else frame
     header = [".".join(map(str, column)) if isinstance(column, tuple) else str(column) for column in frame]
     for position, column in enumerate(header):
         if fold(column) in map(fold, header[:position]):
@@ -61,15 +63,24 @@ def _records(name: str, frame: pd.DataFrame) -> list[dict[str, Any]]:
         raise UserError(f"The DataFrame given as {name} has no rows.")
     return [
         dict(zip(header, map(_cell, row), strict=True))
-        for row in zip(*(column.array for _, column in frame.items()), strict=True)
+        for row in zip(*(_digits_kept(column).array for _, column in frame.items()), strict=True)
     ]
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, np.floating):
         return float(str(value))  # By its digits, or a float32 of 0.7 would fall short of a threshold of 0.7.
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, tuple | set):
-        return sorted(value, key=str) if isinstance(value, set) else list(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, dict):
+        return {str(key): _cell(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | list | tuple):
+        return list(map(_cell, value))
+    if isinstance(value, set):
+        return sorted(map(_cell, value), key=str)
     return None if value is pd.NA or value is pd.NaT else value
+
+
+def _digits_kept(column: pd.Series) -> pd.Series:
+    """Arrow would hand out a float32 as a float64, whose digits differ."""
+    return column.astype("Float32") if column.dtype == "float32[pyarrow]" else column

@@ -90,6 +90,16 @@ def read_parquet(path: Path, wanted: Wanted, options: FileOptions, key: str) -> 
     from pyarrow import ArrowException, parquet
 
     try:
-        return table_of_records(str(path), parquet.read_table(path).to_pylist())
+        return table_of_records(str(path), records_of_arrow(parquet.read_table(path)))
     except ArrowException as error:
         raise UserError(f"{path} is not a Parquet file: {first_line(error)}") from None
+
+
+def records_of_arrow(table: Any) -> list[dict[str, Any]]:
+    """An Arrow table's rows. A float32 goes by its digits, or 0.7 would fall short of a threshold of 0.7."""
+    for position, field in enumerate(table.schema):
+        if field.type == "float32":
+            table = table.set_column(
+                position, field.name, table.column(position).cast("string").cast("float64")
+            )
+    return list(table.to_pylist())
