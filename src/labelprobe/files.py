@@ -42,6 +42,7 @@ def bulk_reading() -> Iterator[None]:
 
 
 def remove(path: Path) -> None:
+    """Remove a file, a link or a whole folder, if it is there."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:

@@ -35,6 +35,7 @@ def show(message: str) -> None:
 
 
 def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table from the main process, with every cell as plain text."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
         table.add_column(Text(printable(name)), overflow="fold")

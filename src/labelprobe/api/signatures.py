@@ -55,6 +55,7 @@ def returned_by(command: str) -> str:
 
 
 def docstring_of(command: str) -> str:
+    """What `help` shows for a command: its summary, its arguments and an example."""
     summary, example = described(command)
     arguments = arguments_of(command)
     entries = {

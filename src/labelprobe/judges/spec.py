@@ -22,6 +22,8 @@ class _Predicting(Schema):
 
 
 class RunSpec(_Predicting):
+    """A model that `train` saved."""
+
     run: Location = Field(description="A training run, a grid's cell, or a grid for all of its cells.")
 
     @classmethod
@@ -30,6 +32,8 @@ class RunSpec(_Predicting):
 
 
 class ClassifierSpec(_Predicting):
+    """A classifier that was trained elsewhere."""
+
     classifier: Location = Field(description="Any sequence classifier, by Hub id or folder.")
     positive: Many[str] | None = Field(None, description="The model's labels that count as positive.")
     map: dict[str, str] | None = Field(

@@ -22,6 +22,8 @@ HeadKind = Literal["linear", "lstm-attention", "bilstm", "cnn", "bilstm-attentio
 
 
 class TrainedModel(Schema):
+    """What is stored beside a model's weights: how to load it, and what it learned from."""
+
     kind: Literal["full", "lora", "headed", "svm", "majority"]
     classes: tuple[str, ...]
     cleaning: Cleaning

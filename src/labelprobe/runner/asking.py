@@ -41,19 +41,19 @@ def ask(
     by_name: dict[str, list[Assignment]] = {}
     for assignment in assignments:
         by_name.setdefault(assignment.name, []).append(assignment)
-    for own in by_name.values():
+    for same_name in by_name.values():
         totals: dict[Hashable, Usage] = {}
-        for assignment in own:
+        for assignment in same_name:
             assignment.judge.share_usage(totals)
     for first, *_ in list(by_name.values())[1:]:
         if stored.missing(first).any():
             _try_server(writer, first)
-    for name, own in by_name.items():
-        was_asked = [_ask_missing(stored, assignment) for assignment in own]
+    for name, same_name in by_name.items():
+        was_asked = [_ask_missing(stored, assignment) for assignment in same_name]
         if any(was_asked) or name not in stored.descriptions:
-            stored.descriptions[name] = _description(own) | dict(about or {})
+            stored.descriptions[name] = _description(same_name) | dict(about or {})
             stored.save()
-        for assignment in own:
+        for assignment in same_name:
             assignment.judge.release()
     stored.save()
 
@@ -212,7 +212,8 @@ def _description(assignments: Sequence[Assignment]) -> Description:
     description = {"classes": first.classes, **facts}
     if first.arm:
         description["arm"] = first.arm
-    variants = {each.variant: each.judge.describe() for each in assignments[1:] if each.variant}
-    if differing := {variant: own for variant, own in variants.items() if own != facts}:
+    variants = {other.variant: other.judge.describe() for other in assignments[1:] if other.variant}
+    differing = {variant: described for variant, described in variants.items() if described != facts}
+    if differing:
         description["variants"] = differing
     return description

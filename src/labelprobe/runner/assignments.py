@@ -46,6 +46,7 @@ def print_plans(assignments: Iterable[Assignment]) -> None:
 
 
 def print_plan(name: str, corpus: Corpus, plan: Plan | None) -> None:
+    """Say what asking one judge about one corpus would cost."""
     if plan is None:
         show(f"{name} on {corpus.name}: {len(corpus):,} rows, no LLM calls.")
         return

@@ -105,7 +105,7 @@ def add_paraphrases(
 ) -> None:
     """Add a sample of each pool, to be asked about under every wording."""
     wordings = _wordings(settings, judges)
-    saved = [judge for own in wordings.values() for judge in own if judge.can_replace("saved")]
+    saved = [judge for reworded in wordings.values() for judge in reworded if judge.can_replace("saved")]
     for pool in pools:
         if not pool.corpus.labels:
             raise UserError(f"paraphrases compares scores, and {pool.corpus.name} has no labels to score by.")
@@ -118,9 +118,9 @@ def add_paraphrases(
         sampled = replace(rows, name=rows.name + _SAMPLE)
         work.selections.append(replace(pool, corpus=sampled))
         work.samples.append(sampled.name)
-        for name, own in wordings.items():
+        for name, reworded in wordings.items():
             work.assignments += [
-                Assignment(name, judge, sampled, check_wording(i)) for i, judge in enumerate(own)
+                Assignment(name, judge, sampled, check_wording(i)) for i, judge in enumerate(reworded)
             ]
 
 
@@ -180,7 +180,9 @@ def add_without_system(work: Work, judges: Mapping[str, Judge], wanted: bool | S
             "predictions made without it: without_system=FILE"
         )
     asked = [assignment for assignment in work.assignments if assignment.name in bare]
-    work.assignments += [replace(each, judge=bare[each.name], variant=NO_SYSTEM) for each in asked]
+    work.assignments += [
+        replace(assignment, judge=bare[assignment.name], variant=NO_SYSTEM) for assignment in asked
+    ]
 
 
 def _prompts(judge: Judge, corpus: Corpus) -> list[str]:

@@ -182,7 +182,8 @@ def _differences(folder: RunFolder, request: RunRequest) -> list[str]:
 
 
 def _changed_keys(folder: RunFolder, request: RunRequest) -> list[str]:
-    config, path = request.config, folder.path / CONFIG
+    config = request.config
+    path = folder.path / CONFIG
     if folder.info.get("keys_hash") == config.keys_hash():
         return []
     if not path.exists() or folder.is_edited(CONFIG):

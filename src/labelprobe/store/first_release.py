@@ -123,7 +123,8 @@ def _counts(
     folder: Path, info: RunInfo, config: dict[str, Any], tables: dict[str, Lines]
 ) -> Iterator[tuple[str, int, int]]:
     """A file, the number of its lines of some kind, and how many there must be at least."""
-    rows, verdicts = tables["rows.jsonl"], tables.get("verdicts.jsonl", [])
+    rows = tables["rows.jsonl"]
+    verdicts = tables.get("verdicts.jsonl", [])
     rows_by_corpus = Counter(line["corpus"] for line in rows)
     for name, corpus in info["corpora"].items():
         is_part = name in info.get("checks", {"samples": []})["samples"] or info["command"] == "cues"
@@ -165,7 +166,8 @@ def _scored_rows(folder: Path, info: RunInfo) -> Iterator[tuple[tuple[Any, ...],
 
 def _least_lines(info: RunInfo, config: dict[str, Any], tables: dict[str, Lines]) -> dict[str, int]:
     """For the files that a command writes beside its rows."""
-    rows, verdicts = len(tables["rows.jsonl"]), tables.get("verdicts.jsonl", [])
+    rows = len(tables["rows.jsonl"])
+    verdicts = tables.get("verdicts.jsonl", [])
     match info["command"]:
         case "explain":
             explained = sum(line["status"] in ("ok", "undecided") for line in verdicts)

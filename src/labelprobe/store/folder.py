@@ -93,12 +93,12 @@ class RunFolder:
 
     def remove(self, *names: str) -> None:
         """Remove files of the run. One that someone has edited stays, and is no longer the run's."""
-        own = [name for name in names if name in self.info["manifest"]]
-        if own:
+        listed = [name for name in names if name in self.info["manifest"]]
+        if listed:
             self.keep()
-            ownership.remove_files(self.path, [name for name in own if not self.is_edited(name)])
+            ownership.remove_files(self.path, [name for name in listed if not self.is_edited(name)])
             self.update(
-                manifest={name: entry for name, entry in self.info["manifest"].items() if name not in own}
+                manifest={name: entry for name, entry in self.info["manifest"].items() if name not in listed}
             )
 
     def is_edited(self, name: str) -> bool:

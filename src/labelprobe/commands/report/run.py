@@ -10,6 +10,7 @@ from labelprobe.terminal import say
 
 
 def run(settings: Config) -> Run:
+    """Work out a stored run's figures and page again, without asking any judge."""
     stored = Run(settings.out)
     command = stored.info["command"]
     if command not in COMMANDS:

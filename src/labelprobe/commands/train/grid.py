@@ -32,6 +32,8 @@ Identity = tuple[str, str, int | None]
 
 @dataclass(frozen=True)
 class Cell:
+    """One training of a grid: a model, a mix of corpora and a seed."""
+
     model: str
     model_name: str
     mix: str
@@ -53,7 +55,7 @@ class Cell:
 
 
 def cells_of(config: Config) -> Iterator[Cell]:
-    """Of a config in the form of `as_grid`."""
+    """Every training that a config asks for. The config must be in the form of `as_grid`."""
     taken: set[str] = {name for name in config.baselines or () if name not in config.models}
     for model in config.models:
         name = short_name(model)
@@ -129,7 +131,7 @@ def _check_cells(out: Path, cells: list[Cell]) -> None:
 def _run_cell(config: Config, plan: Plan, cell: Cell, writer: RunWriter, twin: Path | None) -> str | None:
     """Returns the error, if there is one."""
     rows = {test.rows for test in plan.tests}
-    own = {
+    cell_keys = {
         "model": cell.model,
         "train": config.mixes[cell.mix],
         "seed": cell.seed,
@@ -158,7 +160,7 @@ def _run_cell(config: Config, plan: Plan, cell: Cell, writer: RunWriter, twin: P
             place = PlaceInGrid(
                 writer.path / cell.folder, cell.mix, about, twin, "overwriting" in writer.info
             )
-            run_single(config.model_copy(update=own), plan, place)
+            run_single(config.model_copy(update=cell_keys), plan, place)
     except Exception as error:  # One cell's fault must not cost the others.
         say(str(error) if isinstance(error, UserError) else traceback.format_exc())
         return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {first_line(error)}"
