@@ -12,8 +12,9 @@ import shap
 from classifiers import judge_and_pipeline
 from harness import exit_status, faster, holds, race
 
-from labelprobe.attribution.masking import WordMasker, word_spans
+from labelprobe.attribution.masking import WordMasker
 from labelprobe.attribution.words import WordExplainer, deletions
+from labelprobe.corpus.words import word_spans
 from labelprobe.judges.base import Item
 from labelprobe.metrics.attributions import MAX_EVALS
 

@@ -1,4 +1,4 @@
-"""A text as whole words, and the masker that lets shap's Partition explainer leave some of them out."""
+"""The masker that lets shap's Partition explainer leave out some of a text's words."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,31 +7,10 @@ from typing import Any
 import numpy as np
 import regex
 
-from labelprobe.corpus.cells import INVISIBLE
-from labelprobe.corpus.cleaning import URL
+from labelprobe.corpus.words import word_spans
 
-_EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
-_LETTER = r"[[\p{L}\p{N}\p{M}_]--[\p{Han}\p{Hiragana}\p{Extended_Pictographic}]]"
-_WORD = regex.compile(
-    rf"""
-      (?i:{URL.pattern}) | \[USER\]
-    | &(?:amp;)*\#?[A-Za-z0-9]{{2,10}};         # An HTML entity.
-    | (?={_EMOJI}|[\p{{Han}}\p{{Hiragana}}])\X  # Written without spaces, so each sign stands alone.
-    | [@\#$]?{_LETTER}+
-      (?: (?: ['’"״׳\-־!@&\u00ad\u200c\u200d] | [*$]+ | {INVISIBLE.pattern}+  # don't, צה"ל, d*rn
-            | (?<=\d)[.,:/](?=\d) | (?<=\b\p{{L}})\.(?=\p{{L}}\b) )           # 1,000 and U.S
-          {_LETTER}+ )* [*$׳]*
-    | ([^\s{INVISIBLE.pattern}])\1*             # Any other mark, with its repeats.
-    """,
-    regex.VERBOSE | regex.V1,
-)
 _CLOSING = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}…]+")
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…]+")
-
-
-def word_spans(text: str) -> list[tuple[int, int]]:
-    """Where each word, emoji and punctuation mark starts and ends. Only blanks lie between them."""
-    return [match.span() for match in _WORD.finditer(text)]
 
 
 class WordMasker:

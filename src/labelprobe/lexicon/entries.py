@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from labelprobe.lexicon.hebrew import medial
-from labelprobe.lexicon.tokens import HYPHENS, tokenize
+from labelprobe.lexicon.tokens import HYPHENS, common_spelling, tokenize
 
 WILD = "\u2e2f"
 """Stands for a wildcard in a parsed term. It is a letter that nobody types, so it stays inside its word."""
@@ -23,7 +23,8 @@ def parse_term(term: str) -> Parts:
     if term.isascii() and term.isalpha():
         return (term.lower(),)
     with_wildcards = _WILDCARD.sub(WILD, term).replace("\\*", "*")
-    return tuple(medial(token) for token in tokenize(with_wildcards) if token not in HYPHENS)
+    tokens = [token for token in tokenize(with_wildcards) if token not in HYPHENS]
+    return tuple(medial(common_spelling(token)) for token in tokens)
 
 
 class Guard(NamedTuple):

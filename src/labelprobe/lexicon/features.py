@@ -16,11 +16,20 @@ from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.lexicon.entries import Origin, WordList
 from labelprobe.lexicon.liwc22 import LiwcScores
-from labelprobe.lexicon.matching import Matcher
-from labelprobe.lexicon.tokens import MARKS, Stream, mark_cues
+from labelprobe.lexicon.matching import Matcher, dotless_words
+from labelprobe.lexicon.tokens import (
+    MARKS,
+    Stream,
+    common_spelling,
+    mark_cues,
+    tokenize,
+    tokenize_as_first_release,
+)
 
 COUNTING = 1
-"""Part of every fingerprint. Raise it when the same lexicon would give other numbers."""
+"""Part of every fingerprint. Raising it parts every stored run from its lexicon."""
+WORD_RULES = 2
+"""Which rules find the words. The first kept optional marks; models that were saved under them still do."""
 BATCH = 50_000
 TEXT_CUES = ("wc", "dic", *MARKS)
 """The cues that come with any lexicon and have no words behind them. `tone` has none of its own either."""
@@ -51,9 +60,18 @@ class Lexicon:
     always the first.
     """
 
-    def __init__(self, lists: Sequence[WordList], scores: LiwcScores | None = None) -> None:
+    def __init__(
+        self, lists: Sequence[WordList], scores: LiwcScores | None = None, word_rules: int = WORD_RULES
+    ) -> None:
         self._matchers = [Matcher(words) for words in lists]
         self._scores = scores
+        self.word_rules = word_rules
+        self._is_turkish = dotless_words(entry for words in lists for entry in words.entries)
+
+    @property
+    def counts_words(self) -> bool:
+        """Whether any cue is counted here, as against read from LIWC-22's scores."""
+        return bool(self._matchers)
 
     @property
     def lists(self) -> list[WordList]:
@@ -90,8 +108,9 @@ class Lexicon:
 
     def matches_in(self, texts: Iterable[str]) -> list[list[Match]]:
         """The words and phrases of each text that are in some category, in order."""
-        stream = Stream.of(texts).without_hyphens()
-        tokens = [stream.vocabulary[code] for code in stream.codes.tolist()]
+        written = Stream.of(texts, self._tokenize).without_hyphens()
+        tokens = [written.vocabulary[code] for code in written.codes.tolist()]
+        stream = self._for_lookup(written)
         rows = stream.rows.tolist()
         spans: dict[tuple[int, int], tuple[str, ...]] = {}
         for matcher, names in zip(self._matchers, self._column_names, strict=True):
@@ -107,6 +126,13 @@ class Lexicon:
             if categories:
                 matches[rows[start]].append(Match(" ".join(tokens[start:stop]), categories))
         return matches
+
+    def counts_as_first_release(self, texts: Iterable[str]) -> bool:
+        """Whether the first release found the same words in these texts, so that its fits still hold."""
+        return not self.counts_words or all(
+            list(map(common_spelling, self._tokenize(text))) == tokenize_as_first_release(text)
+            for text in texts
+        )
 
     def fingerprint(self) -> str:
         """A digest that changes when the features would, not when a file is moved or saved another way."""
@@ -144,6 +170,14 @@ class Lexicon:
                 f"lexicons: {self._scores.origin.name} holds LIWC-22's scores of a corpus's rows, and other "
                 "texts must be counted here. Name a dictionary instead: a .dic or .dicx file, or open-en"
             )
+
+    def _tokenize(self, text: str) -> list[str]:
+        if self.word_rules == 1:
+            return tokenize_as_first_release(text)
+        return tokenize(text, self._is_turkish)
+
+    def _for_lookup(self, stream: Stream) -> Stream:
+        return stream if self.word_rules == 1 else stream.respelt()
 
     def _notice(self) -> str:
         """The sentences that say whether LIWC-22 or labelprobe made the numbers."""
@@ -183,7 +217,7 @@ class Lexicon:
         remaining = iter(texts)
         blocks = [np.empty((0, len(columns)))]
         while batch := list(islice(remaining, BATCH)):
-            blocks.append(self._count_batch(Stream.of(batch)))
+            blocks.append(self._count_batch(self._for_lookup(Stream.of(batch, self._tokenize))))
         return pd.DataFrame(np.vstack(blocks), columns=columns, copy=False)
 
     def _count_batch(self, with_hyphens: Stream) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """Finding a lexicon's entries in texts: the longest phrase first, and an exact entry before a wildcard."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from labelprobe.corpus.words import IsTurkish, turkish_lower
 from labelprobe.lexicon.entries import WILD, Entry, Guard, Parts, WordList
 from labelprobe.lexicon.hebrew import MIN_STEM, is_hebrew, medial, stems, unmarked
 from labelprobe.lexicon.tokens import Stream, is_word
@@ -71,10 +72,25 @@ class _Index:
                 numbers += [number for part, number in self.patterns if _wildcard_matcher(part)(form)]
         return numbers
 
+    def has_in_turkish(self, word: str) -> bool:
+        """Whether a word as it was written fits, once in Turkish lower case."""
+        return bool(self.find(turkish_lower(word).replace("’", "'")))
+
     def best(self, token: str) -> int:
         """The number whose word fits the token best, or -1."""
         numbers = self.find(token)
         return numbers[0] if numbers else -1
+
+
+def dotless_words(entries: Iterable[Entry]) -> IsTurkish | None:
+    """The test of whether a word with a capital I is Turkish: some entry has it with an ı.
+
+    So KIZ is found as kız, while the English I and IDIOT stay as they are. None if no entry has an ı.
+    """
+    parts = {part for entry in entries for part in entry.parts if "ı" in part}
+    if not parts:
+        return None
+    return _Index([(part, 0) for part in parts]).has_in_turkish
 
 
 @dataclass(frozen=True)

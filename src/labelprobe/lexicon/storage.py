@@ -11,15 +11,16 @@ from labelprobe.lexicon.features import Lexicon
 
 
 def save_lexicon(lexicon: Lexicon, path: Path) -> None:
-    """Write a lexicon's word lists to a JSON file."""
-    write_json(path, [asdict(words) for words in lexicon.lists])
+    """Write a lexicon's word lists to a JSON file, each with the rules by which words are found."""
+    write_json(path, [asdict(words) | {"word_rules": lexicon.word_rules} for words in lexicon.lists])
 
 
 def open_saved_lexicon(path: Path) -> Lexicon:
     """Read the lexicon that `save_lexicon` wrote."""
     try:
-        return Lexicon([_word_list(saved) for saved in read_json(path)])
-    except (OSError, ValueError, KeyError, TypeError):
+        lists = read_json(path)
+        return Lexicon([_word_list(saved) for saved in lists], word_rules=lists[0].get("word_rules", 1))
+    except (OSError, ValueError, LookupError, TypeError):
         raise UserError(f"{path} is missing or damaged. Train the model again.") from None
 
 

@@ -1,8 +1,8 @@
 """Splitting texts into words and marks. Terms are split by the same rules, so the two always agree."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -10,6 +10,8 @@ import regex
 from numpy.typing import NDArray
 
 from labelprobe.corpus.cleaning import Cleaning
+from labelprobe.corpus.spacing import has_unspaced_script
+from labelprobe.corpus.words import NON_JOINER, IsTurkish, has_turkish_letter, normalized
 
 PUNCTUATION = {"period": ".", "comma": ",،", "qmark": "?؟", "exclam": "!", "apostro": "'"}
 MARKS = ("allpunc", *PUNCTUATION, "otherp", "emoji")
@@ -17,7 +19,7 @@ HYPHENS = ("-", "\u05be", "\u2010", "\u2011")
 
 _TOKEN = regex.compile(
     r"""[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+
-        (?: (?: ' (?=\p{L}) | " (?<=[א-ת]") (?=[א-ת]) | [.,] (?<=\d.) (?=\d) ) [\p{L}\p{N}\p{M}]++ )*+
+        (?: (?: ['\u200c] (?=\p{L}) | " (?<=[א-ת]") (?=[א-ת]) | [.,] (?<=\d.) (?=\d) ) [\p{L}\p{N}\p{M}]++ )*+
       | @user
       | \p{Regional_Indicator}{2}
       | \p{Extended_Pictographic} (?: \ufe0f | \p{Emoji_Modifier} | \u200d \p{Extended_Pictographic} )*+
@@ -28,17 +30,35 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _DOUBLED_GERESH = regex.compile("(?<=[א-ת])''(?=[א-ת])")
 _MARK_NAMES = {mark: name for name, marks in PUNCTUATION.items() for mark in marks}
 _CLEANING = Cleaning()
+_WIDE_MARKS = str.maketrans("。，、？！", ".,,?!")
+_PERSIAN_AS_ARABIC = str.maketrans("\u06cc\u06a9", "\u064a\u0643", NON_JOINER)
 
 
-def tokenize(text: str) -> list[str]:
-    """Split a text into words in lower case and single marks. A handle or a web address is one word."""
-    text = _CLEANING.apply(text).lower()
+def tokenize(text: str, is_turkish: IsTurkish | None = has_turkish_letter) -> list[str]:
+    """Split a text into `normalized` words and single marks. A handle or a web address is one word."""
+    text = normalized(text, is_turkish)
+    if has_unspaced_script(text):
+        text = text.translate(_WIDE_MARKS)
+    return _split(text)
+
+
+def tokenize_as_first_release(text: str) -> list[str]:
+    """The tokens on which the first release's models were trained. Optional marks stay in their words."""
+    return _split(_CLEANING.apply(text).lower().replace(NON_JOINER, " "))
+
+
+def _split(text: str) -> list[str]:
     if not text.isascii():
         text = text.replace("’", "'").replace("”", '"').replace("…", "...").replace("\u00ad", "")
         if "''" in text:
             text = _DOUBLED_GERESH.sub('"', text)
     tokens: list[str] = _TOKEN.findall(text)
     return tokens
+
+
+def common_spelling(token: str) -> str:
+    """A token without what depends on the keyboard: Persian's own yeh and kaf, and its half space."""
+    return token if token.isascii() else token.translate(_PERSIAN_AS_ARABIC)
 
 
 def is_word(token: str) -> bool:
@@ -70,18 +90,22 @@ class Stream:
     """The number of texts."""
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Stream":
+    def of(cls, texts: Iterable[str], tokens_of: Callable[[str], list[str]]) -> "Stream":
         """Tokenize the texts into one stream."""
         # A token that is new gets the next free code.
         code_of: defaultdict[str, int] = defaultdict(count().__next__)
         codes: list[int] = []
         lengths = []
-        for tokens in map(tokenize, texts):
+        for tokens in map(tokens_of, texts):
             codes += map(code_of.__getitem__, tokens)
             lengths.append(len(tokens))
         word_flags = np.fromiter(map(is_word, code_of), bool, len(code_of))
         rows = np.repeat(np.arange(len(lengths)), np.array(lengths, dtype=np.intp))
         return cls(list(code_of), word_flags, np.array(codes, dtype=np.intp), rows, len(lengths))
+
+    def respelt(self) -> "Stream":
+        """The stream with each token in its `common_spelling`."""
+        return replace(self, vocabulary=[common_spelling(token) for token in self.vocabulary])
 
     def without_hyphens(self) -> "Stream":
         """The stream without its hyphens.

@@ -6,8 +6,9 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
-from labelprobe.corpus.cleaning import canonical
+from labelprobe.corpus.spacing import unsegmented
 from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.corpus.words import prose_words
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import slices
 from labelprobe.metrics.scores import add_confusion, arrow
@@ -16,7 +17,6 @@ from labelprobe.stats.confusion import Confusion
 
 MAX_TEXTS_FOR_WORDS = 50_000
 WORDS = 15
-_WORD = r"""(?<![@\w])(?!url\b)\w+(?:['’"]\w+)*"""
 
 
 def shared_classes(first: LabelSet, second: LabelSet) -> tuple[str, ...] | None:
@@ -105,15 +105,14 @@ def flipped_rows(first: LabelSet, second: LabelSet) -> dict[tuple[str, str], np.
 def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> None:
     """Record, for each direction of flips, the words that most set its texts apart from those that stayed.
 
-    A repeated text counts once.
+    A repeated text counts once, and one without spaces between its words not at all.
     """
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    words_of = CountVectorizer(preprocessor=canonical, token_pattern=_WORD).build_analyzer()
+    lacks_spaces = unsegmented(corpus.rows["text"])
 
     def texts_per_word(rows: np.ndarray) -> pd.Series:
+        rows = rows[~lacks_spaces[rows]]
         texts = corpus.rows.iloc[rows].drop_duplicates("key")["text"].head(MAX_TEXTS_FOR_WORDS).tolist()
-        words = [word for text in texts for word in set(words_of(text))]
+        words = [word for text in texts for word in set(prose_words(text, corpus.language))]
         return pd.Series(words, dtype="str").value_counts()
 
     for (old, new), flipped in flipped_rows(first, second).items():
@@ -121,7 +120,7 @@ def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second:
         stayed = np.random.default_rng(0).permutation(stayed)
         table = pd.DataFrame({"inside": texts_per_word(flipped), "outside": texts_per_word(stayed)})
         table = table.fillna(0).sort_index()
-        if not len(stayed) or not len(table):
+        if lacks_spaces[stayed].all() or not len(table):
             continue
         table["z"] = log_odds_z(table["inside"].to_numpy(float), table["outside"].to_numpy(float))
         typical = table[(table["inside"] >= 3) & (table["z"] > 0)].nlargest(WORDS, "z")

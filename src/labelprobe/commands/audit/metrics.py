@@ -1,7 +1,7 @@
 """What is in a corpus, and what is wrong with it."""
 
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import compress, permutations
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import regex
 
 from labelprobe.commands.audit.duplicates import near_clusters
 from labelprobe.corpus.cleaning import HANDLE, URL
+from labelprobe.corpus.spacing import unsegmented, with_visible_spaces
 from labelprobe.corpus.types import POSITIVE, Corpus, LabelSet
 from labelprobe.metrics.label_runs import runs_of, suspect_runs
 from labelprobe.metrics.marks import find_marks, first_of_each, lopsided_marks
@@ -78,14 +79,18 @@ def _add_sizes(records: Records, corpus: Corpus) -> None:
         records.add("split_rows", int((corpus.rows["split"] == split).sum()), count, slice={"split": split})
     for reason, dropped in corpus.dropped.items():
         records.add("dropped", dropped, class_=reason)
+    lacks_spaces = unsegmented(texts)
+    if lacks_spaces.any():
+        records.add("unsegmented", int(lacks_spaces.sum()), count)
+    spaced_texts = compress(texts, ~lacks_spaces)
     lengths_by_unit = {
-        "characters": [len(text) for text in texts],
-        "words": [len(text.split()) for text in texts],
+        "characters": np.array([len(text) for text in texts]),
+        "words": np.array([len(with_visible_spaces(text).split()) for text in spaced_texts]),
     }
     for unit, lengths in lengths_by_unit.items():
-        quantiles = np.quantile(lengths, list(LENGTH_QUANTILES.values()))
-        for name, value in zip(LENGTH_QUANTILES, quantiles, strict=True):
-            records.add(f"{name}_length", value, count, of=unit)
+        for name, quantile in LENGTH_QUANTILES.items():
+            length = np.quantile(lengths, quantile) if len(lengths) else None
+            records.add(f"{name}_length", length, len(lengths), of=unit)
     for script, rows in pd.Series(map(_script, texts)).value_counts().items():
         records.add("script_share", rows / count, count, class_=script)
 
@@ -165,7 +170,9 @@ def _add_marks(records: Records, corpus: Corpus, labels: LabelSet, marks: dict[s
     ranked = lopsided_marks(marks, codes, labels.classes, first_of_each(corpus.rows["text"], codes))
     suspect = [lopsided for lopsided in ranked if lopsided.gives_away]
     records.add("suspect_marks", len(suspect), int(labels.covered.sum()))
-    for lopsided in dict.fromkeys([*ranked[:3], *suspect]):
+    routine = [lopsided for lopsided in ranked if lopsided.is_routine]
+    shown = {*routine[:3], *suspect}
+    for lopsided in filter(shown.__contains__, ranked):
         mark_records = records.under(class_=lopsided.class_name, slice={"mark": lopsided.mark})
         mark_records.add("mark_ratio", lopsided.ratio, lopsided.count)
         mark_records.add("suspect_mark", int(lopsided.gives_away), lopsided.count)

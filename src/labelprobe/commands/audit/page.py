@@ -16,13 +16,21 @@ from labelprobe.commands.audit.metrics import (
 )
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import listing
-from labelprobe.metrics.marks import MARK_RATIO, name_of_mark
+from labelprobe.metrics.marks import (
+    LEAST_SHARE,
+    MARK_RATIO,
+    MOST_SENTENCES,
+    caveat_of,
+    further_marks,
+    name_of_mark,
+)
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_statuses
 from labelprobe.reporting.page import Block, Cell, Page, Prose, Row, Section, Table, Texts, cell, count
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.left_out import left_out
+from labelprobe.reporting.sections.lexicon import unsegmented_warning
 from labelprobe.reporting.sections.scores import EXAMPLES, error_texts
 
 DOUBTFUL_SHOWN = 50
@@ -70,17 +78,8 @@ def _alarms(records: Records) -> Iterator[str]:
             f"(id {run['slice']['first_id']}). Shuffled labels would hardly "
             "ever do that: the file is partly sorted, or that stretch was labelled in another way."
         )
-    for mark in records.select("suspect_mark"):
-        if mark["value"]:
-            mark_records = records.under(
-                rows=mark["rows"], labels=mark["labels"], class_=mark["class"], slice=mark["slice"]
-            )
-            yield (
-                f"under {mark['labels']}, {name_of_mark(mark['slice']['mark'])} nearly gives the class "
-                f"away: it stands in {mark_records.value('mark_rate'):.1%} of the {mark['class']} texts and "
-                f"{mark_records.value('mark_rate_elsewhere'):.1%} of the others. A model can learn that in "
-                "place of the label's meaning."
-            )
+    for label_set in records.select("suspect_marks"):
+        yield from _mark_alarms(records.under(rows=label_set["rows"], labels=label_set["labels"]))
     for conflict in records.select("conflicts"):
         if conflict["value"]:
             yield (
@@ -96,12 +95,30 @@ def _alarms(records: Records) -> Iterator[str]:
                 yield f"{overlap['value']:,} {overlap['slice']['split']} row(s) {what}."
 
 
+def _mark_alarms(records: Records) -> Iterator[str]:
+    """The sentences on one label set's give-away marks. A second script can bring dozens of them."""
+    suspect = [mark for mark in records.select("suspect_mark") if mark["value"]]
+    for mark in suspect[:MOST_SENTENCES]:
+        mark_records = records.under(class_=mark["class"], slice=mark["slice"])
+        yield (
+            f"under {mark['labels']}, {name_of_mark(mark['slice']['mark'])} nearly gives the class "
+            f"away: it stands in {mark_records.value('mark_rate'):.1%} of the {mark['class']} texts and "
+            f"{mark_records.value('mark_rate_elsewhere'):.1%} of the others. A model can learn that in "
+            f"place of the label's meaning.{caveat_of(mark['slice']['mark'])}"
+        )
+    if others := suspect[MOST_SENTENCES:]:
+        yield f"under {others[0]['labels']}, {further_marks([mark['slice']['mark'] for mark in others])}"
+
+
 def _corpus_blocks(records: Records, corpus: Corpus) -> Iterator[Block]:
     yield _size_table(records, corpus)
     yield _label_set_table(records, corpus)
     shares = [[share["labels"], share["class"], cell(share)] for share in records.select("class_share")]
     yield Table("Class shares", ["label set", "class", "share"], shares)
     yield _length_table(records)
+    if records.get("unsegmented"):
+        consequence = "The lengths in words leave them out."
+        yield from unsegmented_warning(corpus.rows["text"], consequence, f"texts of {corpus.name}")
     scripts = [[share["class"], cell(share)] for share in records.select("script_share")]
     yield Table("Scripts", ["most letters are", "share of texts"], scripts)
     yield _mark_table(records)
@@ -143,7 +160,8 @@ def _length_table(records: Records) -> Table:
     rows = []
     for unit in ("characters", "words"):
         lengths = [records.value(f"{quantile}_length", of=unit) for quantile in LENGTH_QUANTILES]
-        rows.append([unit, *(count(round(length)) for length in lengths)])
+        if None not in lengths:
+            rows.append([unit, *(count(round(length)) for length in lengths)])
     return Table("Lengths", ["", "shortest", "median", "95th percentile", "longest"], rows)
 
 
@@ -165,9 +183,10 @@ def _mark_table(records: Records) -> Table:
     note = (
         "The ratio is the lower bound of the first rate over the upper bound of "
         f"the second; {MARK_RATIO} or more raises an alarm, or half of that if nearly all texts with the "
-        "mark are of that class, or the reverse."
+        "mark are of that class, or the reverse. Every character is tried; a letter or an emoji must also "
+        f"stand in {LEAST_SHARE:.0%} of the class."
     )
-    return Table("The most telling surface marks", header, rows, note)
+    return Table("The most telling surface marks", header, rows, note, folded=len(rows) > 40)
 
 
 def _conflicting_texts(corpus: Corpus, labels: LabelSet) -> Texts:

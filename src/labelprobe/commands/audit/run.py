@@ -9,7 +9,7 @@ from labelprobe.judges.baselines.folds import CrossValidatedJudge
 from labelprobe.judges.spec import is_bare_name
 from labelprobe.runner.asking import ask
 from labelprobe.runner.assignments import assign, fingerprints, print_plans
-from labelprobe.runner.judge_keys import check_classes
+from labelprobe.runner.judge_keys import check_scorable
 from labelprobe.runner.rows import check_names, choose, hashes, store_rows
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.store.run import Run
@@ -48,8 +48,8 @@ def _judges(settings: Config, corpora: list[Corpus]) -> dict[str, Judge]:
         if len(label_sets) == 1:
             return {"svm": CrossValidatedJudge(label_sets[0])}
         return {f"svm-{labels.name}": CrossValidatedJudge(labels) for labels in label_sets}
-    judges = settings.build(corpora[0])
+    judges = settings.build_with_outputs(corpora[0])
     for name, judge in judges.items():
         for corpus in corpora:
-            check_classes(name, judge.classes, corpus)
+            check_scorable(name, judge, corpus)
     return judges

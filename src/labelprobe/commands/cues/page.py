@@ -38,7 +38,12 @@ from labelprobe.reporting.page import (
 from labelprobe.reporting.plots import bars, beeswarm
 from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
 from labelprobe.reporting.sections.left_out import one_class_warning
-from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table
+from labelprobe.reporting.sections.lexicon import (
+    CLAUSES_AS_WORDS,
+    coverage_note,
+    lexicon_table,
+    unsegmented_warning,
+)
 
 Tables = Mapping[str | None, Sequence[Line]]
 """The cue table of each variant."""
@@ -93,6 +98,8 @@ def _models(results: Results, records: Records) -> list[Block]:
         ),
         coverage_note(info["lexicon"]),
     ]
+    if any(lexicon["entries"] is not None for lexicon in info["lexicon"]["lexicons"]):  # Not LIWC-22's alone.
+        blocks += unsegmented_warning(corpus.rows["text"], CLAUSES_AS_WORDS)
     for cue, reason in info["artefacts"]["reasons"].items():
         blocks.append(Prose(f"The cue {cue} looks like an artefact of the corpus: {reason}.", "warning"))
     majority = max(positives, len(corpus) - positives) / len(corpus)

@@ -20,6 +20,7 @@ from labelprobe.commands.cues.page import present
 from labelprobe.config.schema import resolved
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.cleaning import Cleaning
+from labelprobe.corpus.spacing import require_spaces
 from labelprobe.corpus.storage import data_hashes
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing, suggestion
@@ -57,6 +58,8 @@ def run(settings: Config) -> Run:
     selection = choose(target.corpus if target else corpus, rows, settings.limit)
     for name, judge in judges.items():
         selection = targets.rows_for_judge(selection, name, judge, settings)
+    if lexicon.counts_words:
+        require_spaces(selection.corpus.rows["text"])
     assignments = assign(judges, [selection.corpus])
     if settings.dry_run:
         print_plans(assignments)
@@ -73,6 +76,8 @@ def run(settings: Config) -> Run:
         features, artefacts = _count_cues(writer, corpus, selection, target.title, lexicon, settings)
         # A judge's failed calls may succeed on resuming, and so change the target.
         stamp = digest(data_hashes(chosen))
+        if not lexicon.counts_as_first_release(chosen.rows["text"]):
+            stamp = digest([stamp, lexicon.word_rules])
         if not all(map(writer.holds, FILES)) or writer.info.get("fitted") != stamp:
             vectors = _embed(writer, chosen, settings)
             arms = list(arms_of(chosen, features, vectors, artefacts, settings))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labelprobe.corpus.cleaning import canonical
 from labelprobe.corpus.types import Corpus
+from labelprobe.corpus.words import word_key
 from labelprobe.metrics.attributions import Attribution
 from labelprobe.metrics.records import Records, adjust
 from labelprobe.metrics.results import Results
@@ -17,11 +17,6 @@ FEWEST_TEXTS = 3
 """A word or category in fewer texts is listed in the spreadsheet, and not tested."""
 MOST_TESTED = 300
 """At most this many words or categories are tested: those in the most texts."""
-
-
-def word_key(word: str) -> str:
-    """The form under which a word is totalled: one for all handles, and none of case or niqqud."""
-    return canonical(word) or word
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,7 @@ class Explained:
             for place, (word, value) in enumerate(zip(words_read, values, strict=False)):
                 lines.append((row, place, word, value))
         table = pd.DataFrame(lines, columns=["row", "place", "word", "value"])
-        keys = {word: word_key(word) for word in table["word"].unique()}
+        keys = {word: word_key(word, self.corpus.language) for word in table["word"].unique()}
         return table.assign(word=table["word"].map(keys))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from labelprobe.commands.explain.metrics import Explained, add_faithfulness
 from labelprobe.commands.explain.totals import WordTotals
 from labelprobe.corpus.types import Corpus
+from labelprobe.corpus.words import word_key
 from labelprobe.errors import listing
 from labelprobe.metrics.attributions import Attribution
 from labelprobe.metrics.records import Records
@@ -16,7 +17,7 @@ from labelprobe.metrics.results import Results
 from labelprobe.reporting.highlights import Highlight, full_scale, highlighted
 from labelprobe.reporting.page import Block, Cell, Page, Prose, Section, Table, Widget, cell, count, p_value
 from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
-from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table
+from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table, unsegmented_warning
 
 MAX_HIGHLIGHTS = 5000
 
@@ -27,7 +28,8 @@ def present(results: Results, records: Records) -> Page:
     (corpus,) = results.corpora.values()
     lexicon = results.run.info["lexicon"]
     records = records.under(corpus=corpus.name, rows=results.rows_of(corpus.name))
-    categories = {line["word"]: line["categories"] for line in results.run.lines("words")}
+    # The first release stored its words with their optional marks.
+    categories = {word_key(line["word"]): line["categories"] for line in results.run.lines("words")}
     if lexicon:
         records.add("lexicon_coverage", lexicon["coverage"], lexicon["words"])
     for explained in explanations:
@@ -59,6 +61,8 @@ def _faithfulness_blocks(
 ) -> Iterator[Block]:
     corpus = explanations[0].corpus
     yield Prose(f"The texts are {which_rows(results, corpus)}.")
+    units = "There each Chinese or Japanese sign counts as a word, and in other scripts a whole clause."
+    yield from unsegmented_warning(corpus.rows["text"], units)
     for explained in explanations:
         judge = explained.judge
         overall = records.get("faithfulness", judge=judge)

@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from labelprobe.attribution.words import WordExplainer
 from labelprobe.commands.explain.config import Config
-from labelprobe.commands.explain.metrics import word_key
 from labelprobe.commands.explain.page import present
 from labelprobe.corpus.cells import fold
+from labelprobe.corpus.spacing import are_too_many, is_written_in_signs, refuse_many, unsegmented
 from labelprobe.corpus.types import Corpus
+from labelprobe.corpus.words import word_key
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.judges.base import Judge
+from labelprobe.judges.outputs import with_outputs_apart
 from labelprobe.lexicon.features import Lexicon
 from labelprobe.metrics.verdicts import Verdict
 from labelprobe.runner.asking import ask
@@ -26,12 +30,12 @@ from labelprobe.terminal import say, show
 def run(settings: Config) -> Run:
     """Ask each judge about the texts, store each word's share of its probability, and report them."""
     corpus = open_corpus(settings.corpus)
-    judges = settings.build(corpus)
+    judges = with_outputs_apart(settings.build_with_outputs(corpus))
     target = fold(settings.target) if settings.target else None
     _check_judges(judges, target)
     selection = choose(corpus, settings.rows or default_rows(judges.values(), corpus), settings.limit)
     chosen = selection.corpus
-    lexicon = settings.lexicon_if_any(corpus)
+    lexicon = _lexicon_for_words(settings, corpus, chosen.rows["text"].tolist())
     lexicon_info = lexicon.describe(lexicon.features(chosen.rows["text"])) if lexicon else None
     assignments = assign(judges, [chosen])
     if settings.dry_run:
@@ -49,7 +53,7 @@ def run(settings: Config) -> Run:
                 explainer = WordExplainer(judge, settings.max_evals, target, check=True)
                 lines += _explain(writer, chosen, name, explainer)
             writer.write_lines("attributions", lines)
-        _store_categories(writer, lexicon)
+        _store_categories(writer, lexicon, corpus.language)
         writer.remove_checkpoints()
         return finish(writer, present)
 
@@ -64,6 +68,18 @@ def _check_judges(judges: Mapping[str, Judge], target: str | None) -> None:
     if len({judge.classes for judge in judges.values()}) > 1:
         classes = listing(f"{name}: {'/'.join(judge.classes)}" for name, judge in judges.items())
         raise UserError(f"Judges must have the same classes to be compared ({classes}). Explain each alone.")
+
+
+def _lexicon_for_words(settings: Config, corpus: Corpus, texts: list[str]) -> Lexicon | None:
+    """The lexicon, if any, after refusing texts in which too few words can be found.
+
+    Chinese and Japanese can be explained sign by sign, but no lexicon can be looked up that way.
+    """
+    lacks_spaces = unsegmented(texts)
+    if settings.lexicons:
+        refuse_many(lacks_spaces, "corpus")
+    refuse_many(lacks_spaces & ~np.array(list(map(is_written_in_signs, texts))), "corpus")
+    return None if are_too_many(lacks_spaces) else settings.lexicon_if_any(corpus)
 
 
 def _explain(writer: RunWriter, corpus: Corpus, name: str, explainer: WordExplainer) -> list[dict[str, Any]]:
@@ -88,7 +104,7 @@ def _explain(writer: RunWriter, corpus: Corpus, name: str, explainer: WordExplai
     ]
 
 
-def _store_categories(writer: RunWriter, lexicon: Lexicon | None) -> None:
+def _store_categories(writer: RunWriter, lexicon: Lexicon | None, language: str | None) -> None:
     """Write words.jsonl, which has the lexicon's categories of each explained word.
 
     Each word is looked up alone, so a lexicon's phrases match nothing here.
@@ -96,7 +112,7 @@ def _store_categories(writer: RunWriter, lexicon: Lexicon | None) -> None:
     written = {word for line in writer.lines("attributions") for word in line["words"]}
     lines = []
     if lexicon:
-        words = sorted(set(map(word_key, written)))
+        words = sorted({word_key(word, language) for word in written})
         for word, matches in zip(words, lexicon.matches_in(words), strict=True):
             if matches:
                 categories = dict.fromkeys(name for match in matches for name in match.categories)

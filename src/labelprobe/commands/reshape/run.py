@@ -14,6 +14,7 @@ from labelprobe.commands.reshape.page import present
 from labelprobe.commands.reshape.panel import Panel, ask_panel, build_panel, explain_top
 from labelprobe.commands.reshape.queue import write_queue
 from labelprobe.commands.reshape.rewriter import Rewriter
+from labelprobe.corpus.spacing import require_spaces
 from labelprobe.corpus.types import POSITIVE, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.metrics.results import Results
@@ -44,6 +45,7 @@ def run(settings: Config) -> Run:
         by = ("topic",) if corpus.has_column("topic") else ()
     selection = _select(corpus, panel, by, settings)
     chosen = selection.corpus
+    require_spaces(chosen.rows["text"])
     measurer = TextMeasurer.of(corpus, settings)
     for name in settings.rewrites:
         corpus.column(name, "rewrites")  # Raises the error for a missing column.

@@ -12,6 +12,7 @@ from labelprobe.metrics.scores import arrow
 from labelprobe.reporting.figures import heat_map
 from labelprobe.reporting.page import Block, Cell, Figure, Prose, Row, Section, Table, Texts, cell, count
 from labelprobe.reporting.sections.about import INTERVALS
+from labelprobe.reporting.sections.lexicon import unsegmented_warning
 from labelprobe.reporting.sections.scores import EXAMPLES, confusion_table
 
 MAX_PAIRS_IN_DETAIL = 10
@@ -98,6 +99,7 @@ def _pair_blocks(records: Records, corpus: Corpus, first: LabelSet, second: Labe
     yield _direction_table(records, classes, first.name, second.name)
     for column in corpus.columns:
         yield _slice_table(records, corpus, column)
+    yield from unsegmented_warning(corpus.rows["text"], "The typical words of flips leave them out.")
     for (old, new), positions in flipped_rows(first, second).items():
         yield _typical_word_table(records, old, new)
         examples = corpus.rows.iloc[positions[:EXAMPLES]]

@@ -1,8 +1,10 @@
 """The report of `reshape`."""
 
+from collections.abc import Sequence
+
 from labelprobe.commands.reshape.metrics.audit import add_audit
 from labelprobe.commands.reshape.metrics.displacement import review_queue
-from labelprobe.commands.reshape.metrics.pairs import pairs_of
+from labelprobe.commands.reshape.metrics.pairs import Pairs, pairs_of
 from labelprobe.commands.reshape.page.cues import cue_blocks
 from labelprobe.commands.reshape.page.flags import flag_blocks
 from labelprobe.commands.reshape.page.measures import conversion_blocks, meaning_blocks, toxicity_blocks
@@ -12,8 +14,9 @@ from labelprobe.commands.reshape.page.tables import Audit
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
-from labelprobe.reporting.page import Page, Section
+from labelprobe.reporting.page import Page, Prose, Section
 from labelprobe.reporting.sections.about import about_section
+from labelprobe.reporting.sections.lexicon import CLAUSES_AS_WORDS, unsegmented_warning
 
 
 def present(results: Results, records: Records) -> Page:
@@ -26,7 +29,7 @@ def present(results: Results, records: Records) -> Page:
     add_audit(records, all_pairs, results.run.info)
     audit = Audit(results, records, all_pairs)
     sections = [
-        Section("Summary", summary_blocks(audit)),
+        Section("Summary", [*summary_blocks(audit), *_spacing_warnings(all_pairs)]),
         Section("Side by side", side_by_side(results.run, review_queue(all_pairs))),
         Section("Conversion", conversion_blocks(audit)),
         Section("Toxicity", toxicity_blocks(audit)),
@@ -38,3 +41,13 @@ def present(results: Results, records: Records) -> Page:
     ]
     rewriters = listing((pairs.rewriter for pairs in all_pairs), 3)
     return Page(f"Rewrites of {corpus.name} by {rewriters}", sections)
+
+
+def _spacing_warnings(all_pairs: Sequence[Pairs]) -> list[Prose]:
+    """Warnings of originals and rewrites without spaces. An LLM drops those that a segmenter put in."""
+    consequence = f"{CLAUSES_AS_WORDS} Their lengths in words, cues and flags are wrong."
+    warnings = unsegmented_warning(all_pairs[0].corpus.rows["text"], consequence, "originals")
+    for pairs in all_pairs:
+        rewrites = pairs.rewrites["text"][pairs.written]
+        warnings += unsegmented_warning(rewrites, consequence, f"rewrites by {pairs.rewriter}")
+    return warnings

@@ -1,14 +1,15 @@
 """Each original beside its rewrite, with filters that need no script."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
 import pandas as pd
+import regex
 
 from labelprobe.commands.reshape.page.flags import title_of
+from labelprobe.corpus.words import WORD
 from labelprobe.metrics.attributions import Attribution
 from labelprobe.reporting.highlights import Highlight, full_scale, highlighted
 from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
@@ -16,6 +17,7 @@ from labelprobe.reporting.page import Block, Prose, Widget
 from labelprobe.store.run import Run
 
 MAX_PAIRS = 20_000
+_PIECE = regex.compile(rf"\s*(?:(?:{WORD}|['’־])+|[^\p{{L}}\p{{N}}_\s]+)|\s+")
 Stretches = list[tuple[str, bool]]
 """A text in pieces, and whether the other text lacks each."""
 Filters = Mapping[str, Mapping[str, str]]
@@ -48,7 +50,7 @@ def word_diff(one: str, other: str) -> tuple[Stretches, Stretches]:
 
 def _pieces(text: str) -> list[str]:
     """The words and punctuation of the part of a text that is shown, each with the space before it."""
-    return re.findall(r"\s*(?:[\w'’\u0591-\u05c7]+|[^\w\s]+)|\s+", text[:MAX_SHOWN_CHARACTERS])
+    return list(_PIECE.findall(text[:MAX_SHOWN_CHARACTERS]))
 
 
 @dataclass(frozen=True)
