@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from harness import Timed, real_texts
 from transformers import (
@@ -28,6 +29,7 @@ from labelprobe.models.hardware import DTYPES, start
 from labelprobe.training.data import TrainingData
 from labelprobe.training.finetune import finetune
 from labelprobe.training.settings import Fitting
+from labelprobe.training.targets import Targets
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 logging.set_verbosity_error()
@@ -36,9 +38,10 @@ logging.disable_progress_bar()
 
 def train_ours(name: str, rows: pd.DataFrame, settings: Fitting, seed: int) -> Timed:
     """`rows` has `text` and `target`. The time includes the checkpoint at the end of the epoch."""
-    data = TrainingData(rows.assign(validation=False), BINARY, None, (), [])
+    codes = rows[["target"]].to_numpy()
+    data = TrainingData(rows.assign(validation=False), Targets(np.eye(2)[codes], codes), BINARY, None, (), [])
     with tempfile.TemporaryDirectory() as folder:
-        classifier, account = finetune(name, data, settings, seed, Path(folder, "checkpoints"))
+        classifier, account = finetune(name, data, settings, seed, Path(folder, "checkpoints"), False)
     return Timed(classifier, account["seconds"])
 
 

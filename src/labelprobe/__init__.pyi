@@ -57,6 +57,7 @@ def train(
     lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
     class_weights: Mapping[str, float] | Literal['balanced'] | None = None,
     validation: float = 0.1,
+    best_epoch_by: Literal['auto', 'macro_f1', 'cross_entropy'] = 'auto',
     patience: int | None = 2,
     warmup: float = 0.06,
     weight_decay: float = 0.01,
@@ -87,9 +88,9 @@ def train(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        train: The corpora to train on, each under one label set. Its keys: corpus, labels, covered_by,
+        train: The corpora to train on, each with its labels. Its keys: corpus, labels, soft, covered_by,
             limit.
-        mixes: Several such lists, by name: makes a grid. Its keys: corpus, labels, covered_by, limit.
+        mixes: Several such lists, by name: makes a grid. Its keys: corpus, labels, soft, covered_by, limit.
         corpora: Names for the corpora used in other keys.
         test: The corpora to score; by default those trained on.
         model: A Hub id, a folder, majority or svm.
@@ -110,9 +111,10 @@ def train(
         head: linear (the architecture's own), lstm-attention, bilstm, cnn or bilstm-attention.
         lexicons: Join these lexicons' features to what the head reads, such as open-en or a .dic file. Its
             keys: name, path, encoding, delimiter, quotes, sheet, id, text, where.
-        class_weights: balanced, or a weight per class.
+        class_weights: balanced, or a weight per class or per output's positive class.
         validation: The share of training rows that picks the best epoch; 0 keeps the last.
-        patience: Stop after this many epochs without a better macro-F1.
+        best_epoch_by: The validation score that picks it; auto is cross_entropy for soft targets only.
+        patience: Stop after this many epochs without a better score.
         warmup: The share of steps over which the rate rises.
         weight_decay: AdamW's decay; embeddings, biases and norms have none.
         gradient_accumulation: Batches per update.

@@ -9,7 +9,7 @@ from planted import ROOT, planted_rows, write_csv
 from scripted_law import corpus_file, lawyer, posts
 
 import labelprobe
-from labelprobe.judges.classifier import BaselineJudge
+from labelprobe.judges.classifier import ClassifierJudge
 from labelprobe.runner import asking
 
 SOURCE = ROOT / "src" / "labelprobe"
@@ -19,7 +19,7 @@ def test_a_stopped_classifier_goes_on_after_its_stored_batches(zoo, monkeypatch)
     svm = labelprobe.train(model="svm", train=zoo)
     keys = {"corpus": write_csv("c.csv", planted_rows(100, 3)), "judge": svm}
     expected = labelprobe.evaluate(**keys, out="whole").verdicts
-    asked, probabilities = [], BaselineJudge.probabilities
+    asked, probabilities = [], ClassifierJudge.probabilities
 
     def stopping(judge, texts):
         asked.append(len(texts))
@@ -27,8 +27,8 @@ def test_a_stopped_classifier_goes_on_after_its_stored_batches(zoo, monkeypatch)
             raise KeyboardInterrupt
         return probabilities(judge, texts)
 
-    monkeypatch.setattr(BaselineJudge, "probabilities", stopping)
-    monkeypatch.setattr(BaselineJudge, "rows_at_once", 20)
+    monkeypatch.setattr(ClassifierJudge, "probabilities", stopping)
+    monkeypatch.setattr(ClassifierJudge, "rows_at_once", 20)
     monkeypatch.setattr(asking, "FEWEST_TO_STORE", 20)
     with pytest.raises(KeyboardInterrupt):
         labelprobe.evaluate(**keys, out="run")

@@ -4,19 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labelprobe.corpus.types import Corpus
-from labelprobe.errors import UserError
+from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import Judge
 from labelprobe.judges.chain.judge import ChainJudge
 from labelprobe.judges.chain.spec import ChainSpec
-from labelprobe.judges.classifier import (
-    ProbabilityJudge,
-    classifier_judge,
-    trained_judge,
-)
+from labelprobe.judges.classifier import ClassifierJudge, classifier_judge, trained_judge
 from labelprobe.judges.llm.judge import LLMJudge
 from labelprobe.judges.llm.spec import LLMSpec
+from labelprobe.judges.outputs import OutputsJudge, with_one_output
 from labelprobe.judges.python import PythonJudge
-from labelprobe.judges.saved import SavedJudge
+from labelprobe.judges.saved import saved_judge
 from labelprobe.judges.spec import (
     ClassifierSpec,
     JudgeSpec,
@@ -40,7 +37,14 @@ class JudgeBuilder:
     default_prompt: str = "hate"
 
     def build(self, spec: JudgeSpec, key: str, name: str = "") -> dict[str, Judge]:
-        """The judge under a config's `key`, by its name. A grid gives one for each of its cells."""
+        """The judge under a config's `key`, by its name. A grid gives one for each of its cells.
+
+        A model with several outputs is refused, unless its keys choose one.
+        """
+        return with_one_output(self.build_with_outputs(spec, key, name))
+
+    def build_with_outputs(self, spec: JudgeSpec, key: str, name: str = "") -> dict[str, Judge]:
+        """As `build`, for a command that keeps a model's several outputs apart."""
         if isinstance(spec, RunSpec):
             return dict(judges_of_run(spec, key, name))
         return {name or title_of(spec): self._build_one(spec, key)}
@@ -50,7 +54,7 @@ class JudgeBuilder:
         if isinstance(spec, ClassifierSpec):
             return classifier_judge(spec, key)
         if isinstance(spec, SavedSpec):
-            return SavedJudge(spec, key)
+            return saved_judge(spec, key)
         if isinstance(spec, PythonSpec):
             return PythonJudge(spec, key, self.corpus.rows["text"].head(2).tolist())
         if isinstance(spec, ChainSpec):
@@ -58,7 +62,7 @@ class JudgeBuilder:
         return LLMJudge(spec, self.cache, self.default_prompt)
 
 
-def judges_of_run(spec: RunSpec, key: str, name: str = "") -> dict[str, ProbabilityJudge]:
+def judges_of_run(spec: RunSpec, key: str, name: str = "") -> dict[str, ClassifierJudge | OutputsJudge]:
     """The model that a run trained, or those of a grid's cells, by name."""
     path = Path(spec.run).expanduser()
     if not (path / RECORD).exists():
@@ -70,17 +74,19 @@ def judges_of_run(spec: RunSpec, key: str, name: str = "") -> dict[str, Probabil
     if info["command"] != "train":
         raise UserError(f"{key}: {spec.run} holds no model. To use its verdicts, try {key}.saved={spec.run}")
 
-    def judge_in(folder: Path) -> ProbabilityJudge:
-        return trained_judge(folder / "model", key, spec.batch_size, spec.trust_remote_code)
+    def judge_in(folder: Path) -> ClassifierJudge | OutputsJudge:
+        return trained_judge(folder / "model", key, **spec.model_dump(exclude={"run"}))
 
+    suffix = f" ({listing(spec.positive)})" if spec.positive and not name else ""
     if "cells" not in info:
-        return {name or info.get("cell", title_of(spec)): judge_in(path)}
+        return {name or info.get("cell", title_of(spec)) + suffix: judge_in(path)}
     judges = {}
     prefix = f"{name}/" if name else ""
     for cell, about in info["cells"].items():
         if about["folder"].startswith("cells/"):
-            judges[prefix + cell] = judge_in(path / about["folder"])
-            judges[prefix + cell].arm = prefix + cell.rpartition("/")[0]
+            judge = judge_in(path / about["folder"])
+            judge.arm = prefix + cell.rpartition("/")[0] + suffix
+            judges[prefix + cell + suffix] = judge
     return judges
 
 

@@ -15,6 +15,11 @@ ClassKeys = ClassifierSpec | PythonSpec
 """Both have `positive` and `map`."""
 
 
+def is_multi_label(config: Any) -> bool:
+    """Whether each label of a transformers config has a probability of its own."""
+    return bool(config.num_labels == 1 or config.problem_type == "multi_label_classification")
+
+
 @dataclass(frozen=True)
 class ClassMap:
     """`targets` has the class that each of a model's outputs stands for."""
@@ -38,16 +43,20 @@ class ClassMap:
     def of_transformer(cls, name: str, config: Any, keys: ClassKeys, key: str, is_own: bool) -> "ClassMap":
         """From a transformers config. `is_own` says that labelprobe named its labels."""
         outputs = [fold(config.id2label[code]) for code in range(config.num_labels)]
-        is_multi_label = len(outputs) == 1 or config.problem_type == "multi_label_classification"
-        found = cls(cls.of(name, outputs, keys, key).targets, is_multi_label)
+        found = cls(cls.of(name, outputs, keys, key).targets, is_multi_label(config))
         # A sentiment model's POSITIVE is not a hate label's positive class, and LABEL_1 could be either.
         is_unclear = set(outputs) & set(BINARY) or all(label.startswith("label_") for label in outputs)
-        if not keys.positive and (is_multi_label or (is_unclear and not keys.map and not is_own)):
+        if not keys.positive and (found.is_multi_label or (is_unclear and not keys.map and not is_own)):
             advice = f"{key}.positive=NAME"
             if isinstance(keys, PythonSpec):
                 advice = f'{key}={{"python": PIPELINE, "positive": NAME}}'
             raise UserError(f"Which label of {name} is the positive class ({listing(outputs)})? Try {advice}")
         return found
+
+    @classmethod
+    def of_outputs(cls, name: str, outputs: Sequence[str], keys: ClassKeys, key: str) -> "ClassMap":
+        """For a model that labelprobe trained on several label sets, of which `positive` names some."""
+        return cls(cls.of(name, [fold(output) for output in outputs], keys, key).targets, is_multi_label=True)
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -3,24 +3,22 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from labelprobe.corpus.cleaning import Cleaning
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError
-from labelprobe.files import folder_digest
 from labelprobe.judges.base import Item, OneTaskJudge, Scored
 from labelprobe.judges.class_map import ClassMap
+from labelprobe.judges.classifier_models import BaselineModel, ClassifierModel, TransformerModel
+from labelprobe.judges.outputs import OutputsJudge
 from labelprobe.judges.spec import ClassifierSpec
 from labelprobe.metrics.verdicts import Verdict
-from labelprobe.models.baselines import BASELINES, baseline_probabilities, load_baseline
+from labelprobe.models.baselines import BASELINES
 from labelprobe.models.trained import TrainedModel, is_own_model
-
-if TYPE_CHECKING:
-    from labelprobe.models.classifier import Classifier
+from labelprobe.store.record import Description
 
 
 class ProbabilityJudge(OneTaskJudge):
@@ -66,100 +64,81 @@ class ProbabilityJudge(OneTaskJudge):
         self.forget()
 
 
-class BaselineJudge(ProbabilityJudge):
-    """A trained SVM, or the majority class."""
-
-    def __init__(self, folder: Path, about: TrainedModel) -> None:
-        super().__init__()
-        self.folder = folder
-        self.about = about
-        self.classes = about.classes
-        self.cleaning = about.cleaning
-        self._model: Any = None
-
-    def probabilities(self, texts: list[str]) -> tuple[np.ndarray, list[bool]]:
-        if self._model is None:
-            self._model = load_baseline(self.folder)
-        return baseline_probabilities(self._model, texts, len(self.classes)), [False] * len(texts)
-
-    def release(self) -> None:
-        super().release()
-        self._model = None
-
-    def fingerprint(self) -> str:
-        return folder_digest(self.folder)
-
-    def describe(self) -> dict[str, Any]:
-        return {"model": self.about.kind, "device": "cpu", "precision": "fp64", "processes": 1}
-
-
-class TransformerJudge(ProbabilityJudge):
-    """A sequence classifier: one that labelprobe trained (`about`), or anyone's."""
+class ClassifierJudge(ProbabilityJudge):
+    """A model whose labels are lined up as classes. `about` describes one that labelprobe trained."""
 
     spec: ClassifierSpec
 
-    def __init__(self, spec: ClassifierSpec, about: TrainedModel | None, key: str) -> None:
-        from labelprobe.models.classifier import load_config
-
+    def __init__(
+        self, model: ClassifierModel, class_map: ClassMap, spec: ClassifierSpec, about: TrainedModel | None
+    ) -> None:
         super().__init__()
         self.spec = spec
         self.about = about
-        self.name = str(Path(spec.classifier).expanduser())
+        self.classes = class_map.classes
         self.cleaning = spec.cleaning or (about.cleaning if about else None)
-        self._classifier: Classifier | None = None
-        self._precision = "fp32"
-        config = load_config(self.name, spec.trust_remote_code)
-        self._class_map = ClassMap.of_transformer(self.name, config, spec, key, is_own=about is not None)
-        self.classes = self._class_map.classes
+        self._model = model
+        self._class_map = class_map
 
     def probabilities(self, texts: list[str]) -> tuple[np.ndarray, list[bool]]:
-        from labelprobe.models.classifier import load_classifier
-
-        if self._classifier is None:
-            self._classifier = load_classifier(
-                self.name, self.about, self.spec.max_length, self.spec.trust_remote_code
-            )
-            self._precision = self._classifier.precision
-        tokens, cut = self._classifier.batcher.encode(texts)
-        logits = self._classifier.logits(tokens, self.spec.batch_size)
-        by_output = expit(logits) if self._class_map.is_multi_label else softmax(logits, axis=1)
-        return self._class_map.apply(by_output), cut
+        by_label, cut = self._model.predict(texts)
+        return self._class_map.apply(by_label), cut
 
     def fingerprint(self) -> str:
-        from labelprobe.models.loading import revision
+        return self._model.fingerprint()
 
-        return revision(self.name)
-
-    def describe(self) -> dict[str, Any]:
-        from labelprobe.models.hardware import describe_hardware
-
-        model = {"model": self.about.base if self.about else self.name, "revision": self.fingerprint()}
-        return model | describe_hardware(self._precision)
+    def describe(self) -> Description:
+        if self.about and self.about.outputs:
+            return self._model.describe() | {"output": " or ".join(self.spec.positive or ())}
+        return self._model.describe()
 
     def release(self) -> None:
         super().release()
-        self._classifier = None
+        self._model.release()
 
 
-def classifier_judge(spec: ClassifierSpec, key: str) -> ProbabilityJudge:
+def classifier_judge(spec: ClassifierSpec, key: str) -> ClassifierJudge | OutputsJudge:
     """A folder that labelprobe trained brings its cleaning and the keys of its training texts."""
     folder = Path(spec.classifier).expanduser()
-    if not is_own_model(folder):
-        return TransformerJudge(spec, None, key)
-    return _own_judge(folder, spec, key)
+    if is_own_model(folder):
+        return _own_judge(folder, spec, key)
+    model = TransformerModel(spec, None)
+    class_map = ClassMap.of_transformer(model.name, model.config, spec, key, is_own=False)
+    return ClassifierJudge(model, class_map, spec, None)
 
 
-def trained_judge(folder: Path, key: str, batch_size: int, trust_remote_code: bool) -> ProbabilityJudge:
-    """The model of a training run."""
-    keys = {"classifier": folder, "batch_size": batch_size, "trust_remote_code": trust_remote_code}
-    return _own_judge(folder, ClassifierSpec.model_validate(keys), key)
+def trained_judge(folder: Path, key: str, **keys: Any) -> ClassifierJudge | OutputsJudge:
+    """The model of a training run, under some further keys of a classifier."""
+    return _own_judge(folder, ClassifierSpec.model_validate({"classifier": folder, **keys}), key)
 
 
-def _own_judge(folder: Path, spec: ClassifierSpec, key: str) -> ProbabilityJudge:
-    about, keys = TrainedModel.read(folder)
-    if about.kind in BASELINES and (spec.positive or spec.map or spec.cleaning):
-        raise UserError(f"{key}: a baseline keeps its own classes and cleaning. Give just its run folder.")
-    judge = BaselineJudge(folder, about) if about.kind in BASELINES else TransformerJudge(spec, about, key)
-    judge.trained_keys = keys
-    judge.trained_sources = frozenset(about.sources)
-    return judge
+def _own_judge(folder: Path, spec: ClassifierSpec, key: str) -> ClassifierJudge | OutputsJudge:
+    about, trained_keys = TrainedModel.read(folder)
+    model: ClassifierModel
+    if about.kind in BASELINES:
+        if spec.map or spec.cleaning or (spec.positive and not about.outputs):
+            raise UserError(
+                f"{key}: a baseline keeps its own classes and cleaning. Give just its run folder."
+            )
+        model = BaselineModel(folder, about)
+    else:
+        model = TransformerModel(spec, about)
+    if about.outputs and spec.map:
+        raise UserError(f"{key}.map: each output of {folder} is binary. Choose one with {key}.positive=NAME")
+
+    def judge_under(keys: ClassifierSpec) -> ClassifierJudge:
+        if about.outputs:
+            class_map = ClassMap.of_outputs(str(folder), about.outputs, keys, key)
+        elif isinstance(model, TransformerModel):
+            class_map = ClassMap.of_transformer(model.name, model.config, keys, key, is_own=True)
+        else:
+            class_map = ClassMap(about.classes)
+        judge = ClassifierJudge(model, class_map, keys, about)
+        judge.trained_keys = trained_keys
+        judge.trained_sources = frozenset(about.sources)
+        return judge
+
+    if spec.positive or not about.outputs:
+        return judge_under(spec)
+    parts = {name: judge_under(spec.model_copy(update={"positive": (name,)})) for name in about.outputs}
+    return OutputsJudge(parts, f"{key}.positive")

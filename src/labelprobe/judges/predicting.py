@@ -10,6 +10,8 @@ from labelprobe.corpus.readers.objects import checked_texts
 from labelprobe.corpus.types import BINARY, POSITIVE
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.building import judges_of_run
+from labelprobe.judges.classifier import ClassifierJudge
+from labelprobe.judges.outputs import OutputsJudge
 from labelprobe.judges.spec import RunSpec
 from labelprobe.store.run import Run
 
@@ -35,14 +37,24 @@ class Predictor:
         texts = checked_texts([given] if isinstance(given, str) else given, "predict")
         if any(len(text) > MAX_TEXT_CHARACTERS for text in texts):
             raise UserError(f"predict: a text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
-        classes = self._judge.classes
-        rows = []
-        for text, verdict in zip(texts, self._judge.judge_texts(texts), strict=True):
-            scores = verdict.scores or {}
-            probability = scores[POSITIVE if classes == BINARY else str(verdict.label)]
-            rows.append([text, verdict.label, probability, *scores.values()])
-        self._judge.forget()
-        columns = ["text", "prediction", "probability", *(f"scores.{name}" for name in classes)]
-        return pd.DataFrame(
-            rows, columns=columns, index=given.index if isinstance(given, pd.Series) else None
-        )
+        table = pd.DataFrame({"text": texts})
+        if isinstance(self._judge, OutputsJudge):
+            for name, part in self._judge.parts.items():
+                assert isinstance(part, ClassifierJudge)
+                table = table.join(
+                    _predict(part, texts)[["prediction", "probability"]].add_suffix(f".{name}")
+                )
+        else:
+            table = table.join(_predict(self._judge, texts))
+        return table.set_axis(given.index) if isinstance(given, pd.Series) else table
+
+
+def _predict(judge: ClassifierJudge, texts: list[str]) -> pd.DataFrame:
+    rows = []
+    for verdict in judge.judge_texts(texts):
+        scores = verdict.scores or {}
+        probability = scores[POSITIVE if judge.classes == BINARY else str(verdict.label)]
+        rows.append([verdict.label, probability, *scores.values()])
+    judge.forget()
+    columns = ["prediction", "probability", *(f"scores.{name}" for name in judge.classes)]
+    return pd.DataFrame(rows, columns=columns)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.config.schema import Schema
-from labelprobe.corpus.cells import as_number
+from labelprobe.corpus.cells import as_number, fold
 from labelprobe.corpus.joining import Join, join, read_side_file
 from labelprobe.corpus.labels import make_labels
 from labelprobe.corpus.readers import read_table
@@ -17,6 +17,7 @@ from labelprobe.corpus.storage import data_hash
 from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import OneTaskJudge
+from labelprobe.judges.outputs import OutputsJudge
 from labelprobe.judges.spec import SavedSpec, SavedVariant
 from labelprobe.metrics.verdicts import STATUSES, Verdict
 from labelprobe.store.run import Run
@@ -227,6 +228,23 @@ class SavedJudge(TableJudge):
 
     def describe(self) -> dict[str, Any]:
         return {"model": f"saved in {self.table.name}", "column": self.spec.column, "mapping": self.mapping}
+
+
+def saved_judge(spec: SavedSpec, key: str) -> SavedJudge | OutputsJudge:
+    """Saved predictions. Those of a run's model with several outputs stay apart, unless `where` picks one."""
+    path = Path(spec.saved).expanduser()
+    if not path.is_dir() or "task" in spec.where:
+        return SavedJudge(spec, key)
+    judges = Run(path).finished().info.get("judges", {})
+    chosen = [name for name in judges if fold(name) in map(fold, spec.where.get("judge", judges))]
+    outputs = judges[chosen[0]].get("outputs") if len(chosen) == 1 else None
+    if not outputs:
+        return SavedJudge(spec, key)
+    parts = {
+        name: SavedJudge(spec.model_copy(update={"where": spec.where | {"task": (name,)}}), key)
+        for name in outputs
+    }
+    return OutputsJudge(parts, f"{key}.where.task")
 
 
 def _read_file(path: Path, spec: SavedSpec, key: str) -> Table:

@@ -25,6 +25,11 @@ class RunSpec(_Predicting):
     """A model that `train` saved."""
 
     run: Location = Field(description="A training run, a grid's cell, or a grid for all of its cells.")
+    positive: Many[str] | None = Field(
+        None, description="Of a model with several outputs or classes, those that count as positive."
+    )
+
+    added = frozenset({"positive"})
 
     @classmethod
     def expand(cls, shorthand: str) -> dict[str, Any]:

@@ -32,6 +32,8 @@ class Judged:
     variant: str | None = None
     constant: bool = False
     """Whether the judge is the majority baseline, which gives one answer by construction."""
+    is_output: bool = False
+    """Whether the task is one of a model's several outputs, scored only under the label set of its name."""
 
     @property
     def title(self) -> str:
@@ -109,7 +111,10 @@ class Results:
         return str(self.run.info["corpora"][corpus]["rows"])
 
     def arms(self, corpus: str) -> dict[str, list[Judged]]:
-        """The verdicts on a corpus, with a grid's cells that differ only in seed under one name."""
+        """The verdicts on a corpus, with a grid's cells that differ only in seed under one name.
+
+        An arm of models with several outputs has the verdicts of them all.
+        """
         arms: dict[str, list[Judged]] = {}
         for judged in self.judged:
             if judged.corpus.name == corpus:
@@ -132,8 +137,8 @@ def _read_judged(run: Run, corpora: dict[str, Corpus]) -> Iterator[Judged]:
     if not len(verdicts):
         verdicts = pd.DataFrame(columns=["corpus", "id", "judge", "task", "variant", "label", "status"])
     stored_parts = _parts_by_judge_and_corpus(verdicts)
-    no_verdicts = [_Part(task="", variant="", positions=[])]
     for judge, judge_info in run.info.get("judges", {}).items():
+        no_verdicts = [_Part(task, variant="", positions=[]) for task in judge_info.get("outputs", [""])]
         for corpus_name, corpus in corpora.items():
             for task, variant, positions in stored_parts.get((judge, corpus_name), no_verdicts):
                 by_id = verdicts.iloc[positions].set_index("id")
@@ -148,6 +153,7 @@ def _read_judged(run: Run, corpora: dict[str, Corpus]) -> Iterator[Judged]:
                     task=task or None,
                     variant=variant or None,
                     constant=judge_info.get("model") == "majority",
+                    is_output="outputs" in judge_info,
                 )
 
 

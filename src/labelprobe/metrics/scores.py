@@ -25,7 +25,8 @@ def arrow(first: str, second: str) -> str:
 
 def scorable(judged: Judged) -> list[LabelSet]:
     """The label sets of the corpus under which these verdicts can be scored."""
-    return [labels for labels in judged.corpus.labels.values() if fits(judged.classes, labels)]
+    fitting = [labels for labels in judged.corpus.labels.values() if fits(judged.classes, labels)]
+    return [labels for labels in fitting if not judged.is_output or labels.name == judged.task]
 
 
 def predictions(judged: Judged, labels: LabelSet) -> Predictions:

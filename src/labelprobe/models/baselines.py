@@ -15,21 +15,26 @@ _TEXTS_AT_ONCE = 20_000
 
 
 def fit_baseline(kind: str, texts: Sequence[str], targets: np.ndarray, weights: np.ndarray | None) -> Any:
-    """Fit a scikit-learn estimator that predicts class numbers. `weights` has one weight per class."""
+    """Fit a scikit-learn estimator that predicts class numbers.
+
+    `targets` has each text's class number, or its shares as (texts, classes). `weights` has one per class.
+    """
     from sklearn.dummy import DummyClassifier
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
+    shares = np.eye(targets.max() + 1)[targets] if targets.ndim == 1 else targets
     if kind == "majority":
-        return DummyClassifier(strategy="prior").fit(np.zeros((len(targets), 1)), targets)
+        return _fit_to_shares(DummyClassifier(strategy="prior"), np.zeros((len(shares), 1)), shares)
     counter = CountVectorizer(min_df=2 if len(texts) > 100 else 1, **_NGRAMS)
     scaler = TfidfTransformer(sublinear_tf=True)
     features = scaler.fit_transform(counter.fit_transform(texts))
-    by_class = None if weights is None else {int(code): float(weights[code]) for code in np.unique(targets)}
+    occurring = np.flatnonzero(shares.any(axis=0))
+    by_class = None if weights is None else {int(code): float(weights[code]) for code in occurring}
     svm = LinearSVC(class_weight=by_class, random_state=0)
-    scale = _margin_scale(svm, features, targets)
-    svm.fit(features, targets)
+    scale = _margin_scale(svm, features, shares)
+    _fit_to_shares(svm, features, shares)
     svm.coef_ = svm.coef_ * scale
     svm.intercept_ = svm.intercept_ * scale
     # As an array the vocabulary saves in a moment; skops takes a minute over a dict of that size.
@@ -42,20 +47,30 @@ def _logits(margins: np.ndarray) -> np.ndarray:
     return np.column_stack([np.zeros_like(margins), margins]) if margins.ndim == 1 else margins
 
 
-def _margin_scale(svm: Any, features: Any, targets: np.ndarray) -> float:
+def _fit_to_shares(estimator: Any, features: Any, shares: np.ndarray) -> Any:
+    """Fit on a copy of each row for every class that it has a share of, weighted by that share."""
+    rows, codes = np.nonzero(shares)
+    return estimator.fit(features[rows], codes, sample_weight=shares[rows, codes])
+
+
+def _margin_scale(svm: Any, features: Any, shares: np.ndarray) -> float:
     """The factor that makes the softmax of out-of-fold margins likeliest. It changes no verdict."""
     from scipy.optimize import minimize_scalar
     from scipy.special import log_softmax
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+    from sklearn.base import clone
+    from sklearn.model_selection import StratifiedKFold
 
-    _, codes, sizes = np.unique(targets, return_inverse=True, return_counts=True)
-    if sizes.min() < 3:
+    occurring = shares.sum(axis=0) > 0
+    likeliest = shares.argmax(axis=1)
+    if np.bincount(likeliest, minlength=len(occurring))[occurring].min() < 3:
         return 1.0
-    splitter = StratifiedKFold(3, shuffle=True, random_state=0)
-    logits = _logits(cross_val_predict(svm, features, targets, cv=splitter, method="decision_function"))
+    logits = np.zeros((len(shares), occurring.sum()))
+    for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(features, likeliest):
+        fitted = _fit_to_shares(clone(svm), features[train], shares[train])
+        logits[test] = _logits(fitted.decision_function(features[test]))
 
     def loss(scale: float) -> float:
-        return float(-log_softmax(scale * logits, axis=1)[np.arange(len(codes)), codes].mean())
+        return float(-(shares[:, occurring] * log_softmax(scale * logits, axis=1)).sum(axis=1).mean())
 
     return float(minimize_scalar(loss, bounds=(0.1, 10), method="bounded").x)
 
@@ -76,7 +91,7 @@ def baseline_probabilities(model: Any, texts: Sequence[str], classes: int) -> np
 
 
 def save_baseline(model: Any, folder: Path) -> None:
-    """Write a fitted baseline into a model's folder, in skops's format."""
+    """Write a fitted baseline, or a dict with one for each output, into a model's folder as skops does."""
     import skops.io
 
     skops.io.dump(model, folder / FILE)

@@ -26,6 +26,8 @@ class TrainedModel(Schema):
 
     kind: Literal["full", "lora", "headed", "svm", "majority"]
     classes: tuple[str, ...]
+    outputs: tuple[str, ...] = ()
+    """If it has several, the label set that each one learnt. Each output has the two `classes`."""
     cleaning: Cleaning
     sources: tuple[str, ...]
     """The sources of the training corpora."""

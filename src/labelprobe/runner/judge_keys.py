@@ -10,6 +10,7 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import Judge
 from labelprobe.judges.building import JudgeBuilder
+from labelprobe.judges.outputs import check_outputs_of, with_one_output
 from labelprobe.judges.spec import JudgeSpec, columns_read, location
 from labelprobe.metrics.results import fits
 
@@ -63,7 +64,11 @@ class JudgeKeys(CallKeys):
         return [(spec, f"judges.{name}", name) for name, spec in self.judges.items()]
 
     def build(self, corpus: Corpus, default_prompt: str = "hate") -> dict[str, Judge]:
-        """The judges, by name, that are to judge a corpus."""
+        """The judges, by name, that are to judge a corpus. Of several outputs, one must be chosen."""
+        return with_one_output(self.build_with_outputs(corpus, default_prompt))
+
+    def build_with_outputs(self, corpus: Corpus, default_prompt: str = "hate") -> dict[str, Judge]:
+        """As `build`, for a command that keeps a model's several outputs apart."""
         if not self.specs:
             raise UserError(
                 "Name a judge: judge=RUN, judge.classifier=MODEL, judge.llm=MODEL or judge.saved=FILE"
@@ -71,7 +76,7 @@ class JudgeKeys(CallKeys):
         builder = JudgeBuilder(corpus, self.cache, default_prompt)
         judges: dict[str, Judge] = {}
         for spec, key, name in self.keyed_specs():
-            judges |= builder.build(spec, key, name)
+            judges |= builder.build_with_outputs(spec, key, name)
         return judges
 
 
@@ -82,6 +87,12 @@ def was_trained_on(judges: Iterable[Judge], corpus: Corpus) -> bool:
 def default_rows(judges: Iterable[Judge], corpus: Corpus) -> str:
     """All rows, but only the test rows of a labelled corpus that a judge was trained on."""
     return "test" if corpus.labels and was_trained_on(judges, corpus) else "all"
+
+
+def check_scorable(name: str, judge: Judge, corpus: Corpus) -> None:
+    """A labelled corpus must have a label set that the judge, or one of its outputs, can be scored under."""
+    check_outputs_of(name, judge, corpus)
+    check_classes(name, judge.classes, corpus)
 
 
 def check_classes(name: str, classes: Sequence[str], corpus: Corpus) -> None:

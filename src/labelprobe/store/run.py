@@ -111,7 +111,8 @@ class Run:
 
         Returns:
             A row for each text, with `text`, `prediction`, `probability` and a column `scores.CLASS` for each
-            class. `probability` is the positive class's or, among several classes, the prediction's.
+            class. `probability` is the positive class's or, among several classes, the prediction's. A model
+            with several outputs gives `text`, and `prediction.NAME` and `probability.NAME` for each.
 
         Example:
             >>> run = labelprobe.train(model="svm", train="sample-cooking")

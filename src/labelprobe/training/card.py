@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from labelprobe.models.trained import TrainedModel
+from labelprobe.training.account import best_score, learnt_from, what_was_learnt
 from labelprobe.training.settings import Fitting
 
 # These two are keyed by `TrainedModel.kind`, where "headed" is the stored name for a custom head.
@@ -38,6 +39,18 @@ print(skops.io.load(f"{FOLDER}/model.skops").predict(["A cleaned text"]))  # Cla
 
 print(skops.io.load(f"{FOLDER}/model.skops").class_prior_)""",
 }
+_LOADING_CODE_FOR_OUTPUTS = {
+    "full": _LOADING_CODE["full"].replace("truncation=True", "truncation=True, top_k=None"),
+    "lora": _LOADING_CODE["lora"].replace(".logits", ".logits.sigmoid()"),
+    "svm": """import skops.io
+
+for output, model in skops.io.load(f"{FOLDER}/model.skops").items():
+    print(output, model.predict(["A cleaned text"]))  # 1 is positive.""",
+    "majority": """import skops.io
+
+for output, model in skops.io.load(f"{FOLDER}/model.skops").items():
+    print(output, model.class_prior_)""",
+}
 
 
 def _escaped(value: object) -> str:
@@ -53,9 +66,7 @@ def _public_name(base: str | None) -> str | None:
 
 
 def _data_row(part: dict[str, Any]) -> str:
-    labels = _escaped(part["labels"])
-    if part["model_labelled"]:
-        labels += " (model-labelled)"
+    labels = _escaped(learnt_from(part))
     return (
         f"| {_escaped(part['corpus'])} | {labels} | {part['train']:,} | "
         f"{_escaped(part['mapping'])} | {_escaped(part['credit'])} |"
@@ -76,8 +87,20 @@ def _finetuning_summary(trained: TrainedModel, account: dict[str, Any], settings
             "mind its licence before you share this folder. "
         )
     if account["best_epoch"]:
-        summary += f"Epoch {account['best_epoch']} had the best validation macro-F1 and is the one kept."
+        summary += f"Epoch {account['best_epoch']} had the {best_score(account)} and is the one kept."
     return summary
+
+
+def _meaning(trained: TrainedModel) -> str:
+    if trained.outputs:
+        return f"Outputs, in order: {_escaped(', '.join(trained.outputs))}."
+    return f"Classes, in order: {_escaped(', '.join(trained.classes))}."
+
+
+def _loading_code(trained: TrainedModel) -> str:
+    if trained.outputs and trained.kind in _LOADING_CODE_FOR_OUTPUTS:
+        return _LOADING_CODE_FOR_OUTPUTS[trained.kind]
+    return _LOADING_CODE[trained.kind]
 
 
 def model_card(trained: TrainedModel, account: dict[str, Any], settings: Fitting, seed: int) -> str:
@@ -99,7 +122,7 @@ def model_card(trained: TrainedModel, account: dict[str, Any], settings: Fitting
         [
             f"---\n{yaml.safe_dump(front_matter)}---\n",
             f"# {_escaped(base or trained.kind)}, trained with labelprobe\n",
-            f"Classes, in order: {_escaped(', '.join(trained.classes))}. They mean what the labels below "
+            f"{_meaning(trained)} They mean what the labels below "
             "mean: under another definition, or on other kinds of text, the scores can differ widely. The "
             "run's `report.html` has the test scores. Do not act against a person on this model's verdict "
             "alone.\n",
@@ -107,10 +130,11 @@ def model_card(trained: TrainedModel, account: dict[str, Any], settings: Fitting
             "| corpus | label set | rows | raw values and their classes | credit |\n|---|---|---|---|---|",
             *(_data_row(part) for part in account["data"]),
             f"\n{training}\n",
+            *(f"{sentence}\n" for sentence in what_was_learnt(account)),
             "## Use\n",
             "`labelprobe evaluate corpus=FILE judge=RUN` cleans the texts and predicts. Without "
             "labelprobe, clean them first: normalise to NFC, strip the ends, and apply these steps.\n",
             *(steps or ["- None."]),
-            f"\n```python\n{_LOADING_CODE[trained.kind]}\n```\n",
+            f"\n```python\n{_loading_code(trained)}\n```\n",
         ]
     )

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.special import log_softmax
 from transformers import PrinterCallback, TrainerState, TrainingArguments, set_seed
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 
@@ -22,8 +21,6 @@ from labelprobe.models.loading import quietly, revision
 from labelprobe.models.processes import on_main
 from labelprobe.models.trained import BASE_CONFIG
 from labelprobe.ranks import world_size
-from labelprobe.stats.decisions import decide
-from labelprobe.stats.margins import Margins, macro_f1
 from labelprobe.terminal import say
 from labelprobe.training.data import TrainingData
 from labelprobe.training.embeddings import occurring_rows_only
@@ -31,10 +28,12 @@ from labelprobe.training.preparing import prepare
 from labelprobe.training.resuming import STATE_FILE, checkpoint_to_resume
 from labelprobe.training.settings import Fitting
 from labelprobe.training.sharding import ShardedTrainer, gather_into, shard
+from labelprobe.training.targets import Targets
 from labelprobe.training.trainer import (
     SELECTION_SCORE,
     ClassifierTrainer,
     TrainingMonitor,
+    by_output,
     out_of_patience,
     validation_scores,
 )
@@ -86,6 +85,7 @@ def finetune(
         ),
         "epochs": round(state.epoch or 0),
         "best_epoch": int(np.argmax(scores)) + 1 if scores else None,
+        "best_epoch_by": trainer.best_epoch_by,
         "resumed_from_step": int(resumed.name.split("-")[1]) if resumed else None,
         "seconds": round(time.perf_counter() - began, 3),
         "history": _history(state),
@@ -104,10 +104,11 @@ def _make_trainer(
     trainer = trainer_class(
         classifier.batcher,
         data.weights,
-        lambda: _validate(classifier, validation, data.validation["target"].to_numpy(), settings),
+        lambda: _validate(classifier, validation, data.validation_targets, settings),
+        settings.selection_score(data.soft),
         model=classifier.model,
         args=arguments,
-        train_dataset=list(zip(train, data.train["target"].tolist(), strict=True)),
+        train_dataset=list(zip(train, data.train_targets.shares, strict=True)),
         eval_dataset=validation or None,
         callbacks=[TrainingMonitor(settings.checkpoint_steps, settings.patience)],
     )
@@ -178,7 +179,7 @@ def _train(trainer: ClassifierTrainer, checkpoint: Path | None, settings: Fittin
 
 
 def _validate(
-    classifier: Classifier, texts: list[Tokens], targets: np.ndarray, settings: Fitting
+    classifier: Classifier, texts: list[Tokens], targets: Targets, settings: Fitting
 ) -> dict[str, float]:
     """The loss and macro-F1 on the validation texts."""
     if sharded():
@@ -190,12 +191,8 @@ def _validate(
     else:
         # accelerate has wrapped the model's forward pass in the run's own precision.
         logits = replace(classifier, precision="fp32").logits(texts, settings.predict_batch_size)
-    classes = logits.shape[1]
-    confusion = np.zeros((classes, classes))
-    np.add.at(confusion, (targets, decide(logits)), 1)
-    loss = -log_softmax(logits, axis=1)[np.arange(len(targets)), targets].mean()
-    counts = Margins(confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0))
-    return {"loss": float(loss), "macro_f1": float(macro_f1(counts))}
+    logits = by_output(torch.from_numpy(logits), targets.shares.shape[1]).numpy()
+    return {"loss": targets.cross_entropy(logits), "macro_f1": targets.macro_f1(logits)}
 
 
 def _lexicon_account(classifier: Classifier, data: TrainingData) -> dict[str, Any]:

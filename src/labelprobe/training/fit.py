@@ -49,6 +49,8 @@ def _failed_writes_as_os_errors(out: Path) -> Iterator[None]:
 def fit(name: str, data: TrainingData, settings: Fitting, seed: int, writer: RunWriter) -> dict[str, Any]:
     """Train a model, write it as the run's `model`, whole or not at all, and return an account of it."""
     outcome = _baseline(name, data) if name in BASELINES else _transformer(name, data, settings, seed, writer)
+    if data.outputs:
+        outcome.account["outputs"] = list(data.outputs)
 
     def write_model(scratch: Path) -> None:
         folder = scratch / "model"
@@ -56,7 +58,11 @@ def fit(name: str, data: TrainingData, settings: Fitting, seed: int, writer: Run
         with _failed_writes_as_os_errors(writer.path):
             outcome.save(folder)
         trained = TrainedModel(
-            classes=data.classes, cleaning=settings.cleaning, sources=data.sources, **outcome.fields
+            classes=data.classes,
+            outputs=data.outputs,
+            cleaning=settings.cleaning,
+            sources=data.sources,
+            **outcome.fields,
         )
         trained.save(folder, frozenset(data.rows["key"]))
         (folder / CARD).write_text(model_card(trained, outcome.account, settings, seed), encoding="utf-8")
@@ -69,9 +75,13 @@ def _baseline(name: str, data: TrainingData) -> _Outcome:
     """A baseline, which is fitted only as it is saved, and so by one process."""
 
     def fit_and_save(folder: Path) -> None:
-        texts = data.rows["text"].tolist()
-        targets = data.rows["target"].to_numpy()
-        save_baseline(fit_baseline(name, texts, targets, data.weights), folder)
+        texts = data.rows["text"]
+        models = []
+        for output, known in enumerate(data.targets.known.T):
+            shares = data.targets.shares[known, output]
+            weights = None if data.weights is None else data.weights[output]
+            models.append(fit_baseline(name, texts[known].tolist(), shares, weights))
+        save_baseline(dict(zip(data.outputs, models, strict=True)) if data.outputs else models[0], folder)
 
     # A baseline has no epoch to choose, so it learns from the validation rows too.
     counts = [{**part, "train": part["train"] + part["validation"], "validation": 0} for part in data.counts]

@@ -20,15 +20,15 @@ from labelprobe.training.settings import Fitting, Lora
 
 
 def prepare(name: str, data: TrainingData, settings: Fitting, precision: str) -> Classifier:
-    """Load the pretrained model `name` with a head for the data's classes, ready to train."""
-    classes = data.classes
+    """Load the pretrained model `name` with a head for the data's classes or outputs, ready to train."""
+    labels = data.outputs or data.classes
     name = str(Path(name).resolve()) if Path(name).is_dir() else name
     if Path(name, BASE_CONFIG).exists():
         raise UserError(f"{name} holds an adapter, which can't be trained further. Give its base model.")
     config = load_config(name, settings.trust_remote_code)
-    config.id2label = dict(enumerate(classes))
-    config.label2id = {label: code for code, label in enumerate(classes)}
-    config.problem_type = "single_label_classification"
+    config.id2label = dict(enumerate(labels))
+    config.label2id = {label: code for code, label in enumerate(labels)}
+    config.problem_type = "multi_label_classification" if data.outputs else "single_label_classification"
     batcher = load_batch_tokenizer(name, config, settings.max_length, settings.trust_remote_code)
     if settings.has_custom_head:
         return _with_custom_head(name, config, batcher, data, settings)

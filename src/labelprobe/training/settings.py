@@ -50,13 +50,16 @@ class Fitting(Schema):
         (),
         description="Join these lexicons' features to what the head reads, such as open-en or a .dic file.",
     )
-    class_weights: ClassWeights | None = Field(None, description="balanced, or a weight per class.")
+    class_weights: ClassWeights | None = Field(
+        None, description="balanced, or a weight per class or per output's positive class."
+    )
     validation: float = Field(
         0.1, ge=0, lt=1, description="The share of training rows that picks the best epoch; 0 keeps the last."
     )
-    patience: int | None = Field(
-        2, gt=0, description="Stop after this many epochs without a better macro-F1."
+    best_epoch_by: Literal["auto", "macro_f1", "cross_entropy"] = Field(
+        "auto", description="The validation score that picks it; auto is cross_entropy for soft targets only."
     )
+    patience: int | None = Field(2, gt=0, description="Stop after this many epochs without a better score.")
     warmup: float = Field(0.06, ge=0, lt=1, description="The share of steps over which the rate rises.")
     weight_decay: float = Field(
         0.01, ge=0, description="AdamW's decay; embeddings, biases and norms have none."
@@ -74,6 +77,13 @@ class Fitting(Schema):
     free = frozenset(
         {"checkpoint_steps", "predict_batch_size", "report_to", "gradient_checkpointing", "trust_remote_code"}
     )
+    added = frozenset({"best_epoch_by"})
+
+    def selection_score(self, soft: bool) -> str:
+        """The name of the validation score that picks the epoch, for hard or for soft targets."""
+        if self.best_epoch_by != "auto":
+            return self.best_epoch_by
+        return "cross_entropy" if soft else "macro_f1"
 
     @property
     def has_custom_head(self) -> bool:

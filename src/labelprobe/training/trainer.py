@@ -17,16 +17,24 @@ from labelprobe.training.resuming import remove_old_checkpoints
 
 WEIGHTS_FILE = "model.safetensors"
 SELECTION_SCORE = "merit"
-"""The validation score that picks the best epoch: macro-F1, with ties broken by the loss.
+"""The validation score that picks the best epoch, where higher is better.
 
 Checkpoints store it under this name.
 """
 _LOGGED_SELECTION_SCORE = f"eval_{SELECTION_SCORE}"
-_NO_TARGET = -100
-"""The target that cross-entropy ignores."""
 
-Example = tuple[Tokens, int]
-"""A text's tokens and its class number."""
+Example = tuple[Tokens, np.ndarray]
+"""A text's tokens and its target shares, as (outputs, classes)."""
+
+
+def by_output(logits: torch.Tensor, outputs: int) -> torch.Tensor:
+    """A model's logits as (texts, outputs, classes).
+
+    Each of several outputs has one logit, whose sigmoid is the softmax of it and a zero.
+    """
+    if outputs == 1:
+        return logits[:, None]
+    return torch.stack([torch.zeros_like(logits), logits], dim=2)
 
 
 class _Batches:
@@ -48,9 +56,10 @@ class _Batches:
 
 
 class ClassifierTrainer(Trainer):
-    """A Trainer of `Example`s, with one weight per class in its loss.
+    """A Trainer of `Example`s, with one weight per output and class in its loss.
 
-    `validate` stands in for Trainer's own evaluation, and returns `loss` and `macro_f1`.
+    `validate` stands in for Trainer's own evaluation, and returns `loss` and `macro_f1`. `best_epoch_by` is
+    `cross_entropy`, which is that loss, or `macro_f1`.
     """
 
     def __init__(
@@ -58,11 +67,13 @@ class ClassifierTrainer(Trainer):
         batcher: BatchTokenizer,
         weights: np.ndarray | None,
         validate: Callable[[], dict[str, float]],
+        best_epoch_by: str,
         **options: Any,
     ) -> None:
         super().__init__(**options)
         self.batcher = batcher
         self.validate = validate
+        self.best_epoch_by = best_epoch_by
         self.class_weights = None if weights is None else torch.tensor(weights).float().to(self.args.device)
         self.model_accepts_loss_kwargs = False  # The loss is a batch mean, which accumulation must average.
 
@@ -72,10 +83,10 @@ class ClassifierTrainer(Trainer):
         def collate(batch: Sequence[Example]) -> dict[str, torch.Tensor]:
             if not batch:
                 # A process that gets no row of the last batch still takes its step, on one that has no loss.
-                any_tokens, _ = examples[0]
-                batch = [(any_tokens, _NO_TARGET)]
+                any_tokens, any_target = examples[0]
+                batch = [(any_tokens, np.zeros_like(any_target))]
             tokens, targets = zip(*batch, strict=True)
-            return {**self.batcher.pad(tokens), "labels": torch.tensor(targets)}
+            return {**self.batcher.pad(tokens), "labels": torch.tensor(np.stack(targets)).float()}
 
         return DataLoader(
             examples, batch_sampler=_Batches(self), collate_fn=collate, generator=torch.Generator()
@@ -83,17 +94,22 @@ class ClassifierTrainer(Trainer):
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> torch.Tensor:
         logits = model(**{name: value for name, value in inputs.items() if name != "labels"}).logits
-        losses = torch.nn.functional.cross_entropy(
-            logits.float(), inputs["labels"], self.class_weights, reduction="none"
-        )
+        shares = inputs["labels"]  # All 0 for an output that a row lacks, which thus adds no loss.
+        if self.class_weights is not None:
+            shares = shares * self.class_weights
+        log_probabilities = by_output(logits.float(), shares.shape[1]).log_softmax(dim=2)
+        losses: torch.Tensor = -(shares * log_probabilities).sum(dim=2).mean(dim=1)
         # Over a full batch's size, lest the few rows of the last batch count for more than the others.
         examples: Any = self.train_dataset
         return losses.sum() / int(min(self.args.per_device_train_batch_size, len(examples)))
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         metrics = {f"eval_{name}": value for name, value in self.validate().items()}
-        # Macro-F1 is flat until a model leaves the majority class, so the loss breaks its ties.
-        metrics[_LOGGED_SELECTION_SCORE] = metrics["eval_macro_f1"] - 1e-9 * metrics["eval_loss"]
+        if self.best_epoch_by == "cross_entropy":
+            metrics[_LOGGED_SELECTION_SCORE] = -metrics["eval_loss"]
+        else:
+            # Macro-F1 is flat until a model leaves the majority class, so the loss breaks its ties.
+            metrics[_LOGGED_SELECTION_SCORE] = metrics["eval_macro_f1"] - 1e-9 * metrics["eval_loss"]
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

@@ -24,6 +24,7 @@ from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.files import digest
 from labelprobe.judges.base import Judge
+from labelprobe.judges.outputs import with_outputs_apart
 from labelprobe.prompts.criteria import NAMES
 from labelprobe.runner.asking import ask
 from labelprobe.runner.assignments import Assignment, fingerprints, print_plans
@@ -38,7 +39,8 @@ from labelprobe.terminal import say
 def run(settings: Config) -> Run:
     """Relabel the corpus, ask each judge without and with each definition, and write the report."""
     source, components = _load(settings)
-    given_judges = settings.build(source) if settings.specs or settings.conditioned else {}
+    has_judges = settings.specs or settings.conditioned
+    given_judges = with_outputs_apart(settings.build_with_outputs(source)) if has_judges else {}
     definitions = definitions_of(settings, components, given_judges)
     texts = {name: definition.prompt_text(f"definitions.{name}") for name, definition in definitions.items()}
     rules = {name: components.rules(definition) for name, definition in definitions.items()}

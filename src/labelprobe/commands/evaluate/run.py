@@ -7,7 +7,7 @@ from labelprobe.judges.base import Judge
 from labelprobe.runner.assignments import assign, fingerprints, print_plans
 from labelprobe.runner.checks import Work, add_paraphrases, add_without_system, pool_of
 from labelprobe.runner.control import check_shared_labels, open_control
-from labelprobe.runner.judge_keys import check_classes, default_rows
+from labelprobe.runner.judge_keys import check_scorable, default_rows
 from labelprobe.runner.rows import Selection, check_names, choose, hashes
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.scoring import load_metrics, store_extra_metrics
@@ -19,7 +19,7 @@ def run(settings: Config) -> Run:
     corpora = settings.load()
     check_names(corpora, settings.by or (), settings.labels)
     control = open_control(settings.control, corpora) if settings.control else None
-    work = _plan(settings, settings.build(corpora[0]), corpora, control)
+    work = _plan(settings, settings.build_with_outputs(corpora[0]), corpora, control)
     if settings.dry_run:
         print_plans(work.assignments)
         return Run(settings.folder("evaluate"))
@@ -53,6 +53,6 @@ def _plan(settings: Config, judges: dict[str, Judge], corpora: list[Corpus], con
     if settings.paraphrases:
         add_paraphrases(work, settings, judges, pools)
     for assignment in work.assignments:
-        check_classes(assignment.name, assignment.judge.classes, assignment.corpus)
+        check_scorable(assignment.name, assignment.judge, assignment.corpus)
     work.check_ids([*corpora, control] if control else corpora)
     return work

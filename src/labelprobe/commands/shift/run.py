@@ -7,6 +7,7 @@ from labelprobe.commands.shift.page import present
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import Judge
+from labelprobe.judges.outputs import with_one_output
 from labelprobe.metrics.results import fits
 from labelprobe.runner.asking import ask
 from labelprobe.runner.assignments import assign, fingerprints, print_plans
@@ -26,7 +27,7 @@ def run(settings: Config) -> Run:
     source_labels = source.label_set(settings.source.labels, "source.labels")
     target_labels = target.label_set(settings.target.labels, "target.labels")
     aligned = target.label_set(settings.target.aligned, "target.aligned")
-    judges = settings.build(source)
+    judges = with_one_output(settings.build_with_outputs(source), source_labels.name)
     _check_classes(judges, [source_labels, target_labels, aligned])
 
     def select(corpus: Corpus, label_names: list[str]) -> Selection:

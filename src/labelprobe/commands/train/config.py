@@ -25,26 +25,39 @@ CorpusRef = Annotated[
 ]
 """A name from `corpora`, or a corpus as any command takes it."""
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+NameOrNames = Annotated[
+    Annotated[str, Tag("(name)")] | Annotated[tuple[str, ...], Field(min_length=1), Tag("(names)")],
+    Discriminator(lambda value: "(names)" if isinstance(value, list | tuple) else "(name)"),
+]
 
 
-class Named(Schema):
-    """A corpus and one of its label sets."""
-
+class _OfCorpus(Schema):
     corpus: CorpusRef = Field(description="A name from `corpora`, a catalog name or a file.")
-    labels: str | None = Field(None, description="Its label set; by default the first.")
 
     @classmethod
     def expand(cls, shorthand: str) -> dict[str, Any]:
         return {"corpus": shorthand}
 
 
-class Part(Named):
-    """One corpus of a training mix, and which of its rows are used."""
+class Named(_OfCorpus):
+    """A corpus and one of its label sets."""
 
+    labels: str | None = Field(None, description="Its label set; by default the first.")
+
+
+class Part(_OfCorpus):
+    """One corpus of a training mix, what is learnt from it, and which of its rows are used."""
+
+    labels: NameOrNames | None = Field(
+        None, description="Its label set, by default the first; or a list of binary ones, for an output each."
+    )
+    soft: bool = Field(False, description="Learn the vote shares or probabilities in place of the labels.")
     covered_by: Many[str] = Field((), description="Keep only the rows that these label sets cover too.")
     limit: int | None = Field(
         None, gt=0, description="Train on a seeded, stratified sample of this many rows."
     )
+
+    added = frozenset({"soft"})
 
 
 class Aligned(Named):
@@ -76,7 +89,7 @@ class _Experiment(Schema):
 
     model: Location | None = Field(None, description="A Hub id, a folder, majority or svm.")
     models: Many[Location] = Field((), description="Several models: makes a grid.")
-    train: Mix | None = Field(None, description="The corpora to train on, each under one label set.")
+    train: Mix | None = Field(None, description="The corpora to train on, each with its labels.")
     mixes: dict[str, Mix] = Field({}, description="Several such lists, by name: makes a grid.")
     seed: Seed | None = Field(
         None, description="Seeds the head, dropout and batch order (0); never the split."
@@ -106,6 +119,9 @@ class Config(RunConfig, ScoreKeys, Fitting, _Experiment):
         >>> run = labelprobe.train(model="svm", train="sample-cooking", test="sample-football")
         >>> score = run.value("macro_f1", labels="attack")
     """
+
+    # A run may be resumed under any value of this class's own added keys, which a trained model can't be.
+    added = frozenset()
 
     @property
     def is_grid(self) -> bool:

@@ -1,5 +1,6 @@
 """A grid's arms, each one model on one mix: means over seeds, and paired tests between them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from labelprobe.corpus.types import Corpus
 from labelprobe.metrics.records import Record, Records, adjust_by_score
-from labelprobe.metrics.results import Results
+from labelprobe.metrics.results import Judged, Results
 from labelprobe.metrics.scores import predictions, scorable
 from labelprobe.metrics.shift import distinct_fits
 from labelprobe.metrics.side_by_side import Column, SideBySide, standard_deviation
@@ -35,7 +36,8 @@ def add_study(records: Records, results: Results) -> dict[str, SideBySide]:
             for column in table.scored:
                 _add_common_spread(column, table.rows)
         for old, new in table.label_pairs():
-            tests += new.records.add_of("label_difference", new.minus(old), against=old.labels)
+            if "outputs" not in arms[old.name]:  # Two outputs are not the same predictions.
+                tests += new.records.add_of("label_difference", new.minus(old), against=old.labels)
         for first, second in pairs:
             gaps = first.minus(second)
             if not all(arms[side.name]["baseline"] or len(side.fits) > 1 for side in (first, second)):
@@ -53,11 +55,17 @@ def _comparable(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return bool(differ_once and not both_majority)
 
 
+def _fits_by_output(results: Results, corpus: Corpus) -> Iterator[tuple[str, Sequence[Judged]]]:
+    """Each arm with its distinct fits, once for each of its outputs."""
+    for arm, cells in results.arms(corpus.name).items():
+        for task in dict.fromkeys(cell.task for cell in cells):
+            yield arm, distinct_fits(results, [cell for cell in cells if cell.task == task])
+
+
 def _add_means(records: Records, results: Results, corpus: Corpus) -> list[Column]:
     """Record the mean and spread over seeds of each arm under each label set, and return those columns."""
     columns = []
-    for arm, cells in results.arms(corpus.name).items():
-        seeds = distinct_fits(results, cells)
+    for arm, seeds in _fits_by_output(results, corpus):
         for labels in scorable(seeds[0]):
             arm_records = seeds[0].own(records).under(judge=arm, labels=labels.name)
             column = Column(arm, labels.name, arm_records, [predictions(seed, labels) for seed in seeds])

@@ -5,17 +5,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from labelprobe.commands.train.config import Config, Part, ShiftSpec
+from labelprobe.commands.train.outputs import label_sets_of, outputs_of
 from labelprobe.config.schema import validate
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.files import digest
+from labelprobe.judges.outputs import check_outputs
 from labelprobe.lexicon.keys import load_lexicon
 from labelprobe.metrics.results import fits
 from labelprobe.runner.judge_keys import check_classes
 from labelprobe.runner.rows import Selection, check_names, choose, hashes, held_out_rows, open_corpus
 from labelprobe.runner.scoring import load_metrics
 from labelprobe.terminal import say
+from labelprobe.training.account import learnt_from
 from labelprobe.training.data import MixPart, TrainingData, assemble
 from labelprobe.training.shortcuts import shortcut_warnings
 
@@ -75,7 +78,7 @@ class _Corpora:
         """A part of a mix, with its corpus loaded and its label sets looked up."""
         corpus = self.get(part.corpus, f"{key}.corpus")
         covering = tuple(corpus.label_set(name, f"{key}.covered_by") for name in part.covered_by)
-        return MixPart(corpus, corpus.label_set(part.labels, f"{key}.labels"), covering, part.limit)
+        return MixPart(corpus, label_sets_of(part, corpus, key), part.soft, covering, part.limit)
 
 
 def make_plan(config: Config) -> Plan:
@@ -87,9 +90,10 @@ def make_plan(config: Config) -> Plan:
     for name, mix in mix_specs.items():
         key = f"mixes.{name}" if name else "train"
         parts = [corpora.mix_part(part, f"{key}.{i}") for i, part in enumerate(mix)]
-        mixes[name] = assemble(parts, config, key)
+        mixes[name] = assemble(parts, outputs_of(mix, parts, key), config, key)
+        _check_validation(mixes[name], config, key)
         _say_counts(mixes[name], key)
-        warnings[name] = shortcut_warnings(mixes[name])
+        warnings[name] = shortcut_warnings(mixes[name]) + _target_warnings(mixes[name])
         for warning in warnings[name]:
             say(f"Warning: {key}: {warning}")
 
@@ -115,8 +119,30 @@ def _say_counts(data: TrainingData, key: str) -> None:
         )
         say(
             f"{key}: {count['train']:,} training and {count['validation']:,} validation "
-            f"rows of {count['corpus']} under {count['labels']}{left_out}"
+            f"rows of {count['corpus']} under {learnt_from(count)}{left_out}"
         )
+
+
+def _check_validation(data: TrainingData, config: Config, key: str) -> None:
+    codes = data.validation_targets.codes
+    if len(codes) and (codes < 0).all() and config.selection_score(data.soft) == "macro_f1":
+        raise UserError(
+            f"{key}: every validation row is tied, so there is no macro-F1. Try best_epoch_by=cross_entropy"
+        )
+
+
+def _target_warnings(data: TrainingData) -> list[str]:
+    warnings = []
+    if data.soft and data.weights is not None:
+        warnings.append(
+            "class_weights pulls the model's probabilities away from the soft targets, so they no longer "
+            "estimate the shares, and cross-entropy suffers."
+        )
+    if data.outputs and len(data.validation):
+        validated = data.validation_targets.known.sum(axis=0) > 0
+        if unseen := [name for name, seen in zip(data.outputs, validated, strict=True) if not seen]:
+            warnings.append(f"No validation row has {listing(unseen)}, so the other outputs pick the epoch.")
+    return warnings
 
 
 def _test_refs(
@@ -159,7 +185,11 @@ def _select_tests(config: Config, corpora: list[Corpus], mixes: dict[str, Traini
             corpus = replace(corpus, notes=(*corpus.notes, remark))
         selection = choose(corpus, rows, config.limit, config.by, config.labels or default_labels)
         for name, data in mixes.items():
-            check_classes(f"A model trained on {name or 'these labels'}", data.classes, selection.corpus)
+            model = f"A model trained on {name or 'these labels'}"
+            check_classes(model, data.classes, selection.corpus)
+            if data.outputs:
+                advice = "leave the corpus out of `test` and afterwards evaluate with judge.positive"
+                check_outputs(model, data.outputs, selection.corpus, advice)
         selections.append(selection)
     return selections
 

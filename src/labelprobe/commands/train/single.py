@@ -81,7 +81,10 @@ def run_single(config: Config, plan: Plan, place: PlaceInGrid | None = None) -> 
                 _note_training(writer, account)
         writer.remove_checkpoints()
         judge = trained_judge(
-            writer.path / "model", "model", config.predict_batch_size, config.trust_remote_code
+            writer.path / "model",
+            "model",
+            batch_size=config.predict_batch_size,
+            trust_remote_code=config.trust_remote_code,
         )
         writer.update(shifts=[] if place else plan.shifts, warnings=plan.warnings[mix])
         store_rows(writer, plan.tests)

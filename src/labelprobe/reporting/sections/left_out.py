@@ -44,6 +44,24 @@ def left_out(results: Results, records: Records) -> Iterator[Block]:
     yield _left_out_table(results, records)
     for judged in results.judged:
         yield from _unscored_warnings(judged, records)
+    yield from _without_output_warnings(results)
+
+
+def _without_output_warnings(results: Results) -> Iterator[Prose]:
+    """For the models with several outputs, the label sets that none of those is named after."""
+    judges_by_outputs: dict[tuple[str, ...], list[str]] = {}
+    for name, judge_info in results.judges.items():
+        if "outputs" in judge_info:
+            judges_by_outputs.setdefault(tuple(judge_info["outputs"]), []).append(name)
+    for outputs, judges in judges_by_outputs.items():
+        for corpus in results.corpora.values():
+            if others := [name for name in corpus.labels if name not in outputs]:
+                yield Prose(
+                    f"No output of {listing(judges, 3)} is scored under {listing(others)} of {corpus.name}: "
+                    "each is scored only under the label set of its name. To score one under every label "
+                    f"set, evaluate the model with judge.positive={outputs[0]}",
+                    "warning",
+                )
 
 
 def _status_rates(judge_records: Records) -> list[Record | None]:
@@ -91,6 +109,8 @@ def _unscored_warnings(judged: Judged, records: Records) -> Iterator[Prose]:
     """Label sets that don't fit the judge, replies cut off, and a corpus that it was wholly trained on."""
     fitting = [labels.name for labels in scorable(judged)]
     unfit = [name for name in judged.corpus.labels if name not in fitting]
+    if judged.is_output:
+        unfit = [name for name in unfit if name == judged.task]
     if unfit:
         yield Prose(
             f"{judged.title} is not scored under {listing(unfit)} of "

@@ -1,5 +1,7 @@
 """The report of a training run or a study."""
 
+from typing import Any
+
 from labelprobe.commands.train.metrics import add_study
 from labelprobe.commands.train.page.shifts import account_for_shifts
 from labelprobe.commands.train.page.study import study_sections
@@ -13,11 +15,16 @@ from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.scores import prediction_sheet, scored
 
 
+def _title_of(part: dict[str, Any]) -> str:
+    labels = f"{part['soft']} of {part['labels']}" if part.get("soft") else part["labels"]
+    return f"{part['corpus']} ({labels})"
+
+
 def present_single(results: Results, records: Records) -> Page:
     """The report of one model: its scores, any shifts, and how it was trained."""
     account = results.run.info["training"]
     first, *others = scored(results, records)
-    mix = " + ".join(f"{part['corpus']} ({part['labels']})" for part in account["data"])
+    mix = " + ".join(_title_of(part) for part in account["data"])
     warnings = [Prose(text, "warning") for text in results.run.info.get("warnings", ())]
     sections = [
         Section(first.title, [*first.blocks, *warnings]),

@@ -1,5 +1,6 @@
 """The drops in score from one corpus to another that the config asks the report to account for."""
 
+from dataclasses import replace
 from typing import Any
 
 from labelprobe.metrics.records import Records
@@ -15,8 +16,11 @@ def account_for_shifts(results: Results, records: Records) -> Section:
     planned = results.run.info["shifts"]
     shifts = []
     for spec in planned:
-        targets = results.arms(spec["target"])
-        for arm, seeds in results.arms(spec["source"]).items():
+        # Of several outputs, the one that learnt the source's labels is followed to the target.
+        tasks = (None, spec["source_labels"])
+        followed = replace(results, judged=[judged for judged in results.judged if judged.task in tasks])
+        targets = followed.arms(spec["target"])
+        for arm, seeds in followed.arms(spec["source"]).items():
             if not _applies(spec, results.judges[seeds[0].judge], results):
                 continue
             shift = Shift(

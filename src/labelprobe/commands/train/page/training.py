@@ -5,6 +5,7 @@ from typing import Any
 from labelprobe.reporting.figures import loss_curve
 from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, count, number
 from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table
+from labelprobe.training.account import best_score, learnt_from, what_was_learnt
 
 _COUNT_HEADINGS = {
     "available": "available",
@@ -21,8 +22,7 @@ def data_table(mixes: dict[str, list[dict[str, Any]]]) -> Table:
     rows = []
     for mix, parts in mixes.items():
         for part in parts:
-            labels = f"{part['labels']} (model-labelled)" if part["model_labelled"] else part["labels"]
-            row = [part["corpus"], labels, *(count(part[key]) for key in _COUNT_HEADINGS)]
+            row = [part["corpus"], learnt_from(part), *(count(part[key]) for key in _COUNT_HEADINGS)]
             rows.append([mix, *row] if mix else row)
     header = ["corpus", "labels", *_COUNT_HEADINGS.values()]
     if any(mixes):
@@ -32,7 +32,7 @@ def data_table(mixes: dict[str, list[dict[str, Any]]]) -> Table:
 
 def training_section(account: dict[str, Any]) -> Section:
     """The section on one model's training rows, any lexicon and, unless it is a baseline, its epochs."""
-    blocks: list[Block] = [data_table({"": account["data"]})]
+    blocks: list[Block] = [data_table({"": account["data"]}), *map(Prose, what_was_learnt(account))]
     if "lexicon" in account:
         blocks += [coverage_note(account["lexicon"]), lexicon_table(account["lexicon"])]
     if "history" in account:
@@ -46,7 +46,7 @@ def training_section(account: dict[str, Any]) -> Section:
 
 def _summary(account: dict[str, Any]) -> Prose:
     if account["best_epoch"]:
-        kept = f"Epoch {account['best_epoch']} had the best validation macro-F1 and was kept."
+        kept = f"Epoch {account['best_epoch']} had the {best_score(account)} and was kept."
     else:
         kept = "With no validation rows, the last epoch was kept."
     return Prose(
@@ -62,6 +62,6 @@ def _validation_table(history: list[dict[str, float]]) -> Table:
     for entry in history:
         if "validation_loss" in entry:
             loss = entry["validation_loss"]
-            macro_f1 = entry["validation_macro_f1"]
+            macro_f1 = entry.get("validation_macro_f1")
             rows.append([f"{entry['epoch']:.0f}", Cell(number(loss), loss), Cell(number(macro_f1), macro_f1)])
     return Table("Validation", ["epoch", "loss", "macro-F1"], rows)
