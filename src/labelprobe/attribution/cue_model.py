@@ -59,6 +59,11 @@ class SavedCues:
         return str(self.run.info["lexicon"]["fingerprint"])
 
     @property
+    def word_rules(self) -> int:
+        """The rules by which the words were found on which the trees were fitted."""
+        return int(self.run.info["lexicon"].get("word_rules", 1))
+
+    @property
     def target(self) -> str:
         """In words, the class toward which a positive value pushes."""
         return str(self.run.info["target"]["title"])

@@ -1,6 +1,5 @@
 """Finding the words of a text, and the form in which two spellings of a word are the same."""
 
-import unicodedata
 from collections.abc import Callable
 
 import regex
@@ -8,6 +7,7 @@ import regex
 from labelprobe.corpus.cells import INVISIBLE
 from labelprobe.corpus.cleaning import URL, Cleaning
 from labelprobe.corpus.spacing import SIGN, UNSPACED, is_segmented, with_visible_spaces
+from labelprobe.spelling import with_single_dots, without_optional_marks
 
 NON_JOINER = "\u200c"
 """Persian's half space, which is part of a word's spelling."""
@@ -17,19 +17,8 @@ WORD = rf"[\p{{L}}\p{{N}}_](?:[\p{{L}}\p{{N}}_]|(?![\ufe0f\u20e3])\p{{M}}|{NON_J
 IsTurkish = Callable[[str], bool]
 """Says of a word with a capital I whether its small letter is ı, as in Turkish."""
 
-_CLEANING = Cleaning()
-_ARABIC_SHAPES = regex.compile(r"[\ufb50-\ufdf9\ufe80-\ufefc]+")
-_OPTIONAL_MARKS = regex.compile(
-    r"[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed\u08ca-\u08e1\u08e3-\u08ff"
-    r"\ufe70-\ufe7f"  # Arabic vowels and signs for recitation.
-    r"\u0640"  # The tatweel, which stretches a word.
-    r"\u034f\ufb1e"  # What pointed Hebrew has besides niqqud.
-    r"\u00ad]"  # The soft hyphen.
-)
-_JOINERS = regex.compile(
-    r"(?<=\p{Arabic})(?P<spelling>\u200c)[\u200c\u200d]*(?=\p{Arabic})"
-    r"|(?<=[\p{L}\p{M}])[\u200c\u200d\u2060]+(?=[\p{L}\p{M}])"
-)
+_CLEANING = Cleaning(styled=True)
+_WORD = regex.compile(WORD)
 _WORD_WITH_CAPITAL_I = regex.compile(r"(?<!\p{L})(?=\p{L}*I)\p{L}+(?:['’]\p{L}+)?")
 _PROSE_WORD = regex.compile(rf"""(?:@{WORD}|url(?![\p{{L}}\p{{N}}_]))(*SKIP)(*FAIL)|{WORD}(?:['’"]{WORD})*""")
 _TURKISH_LETTER = regex.compile("[ıİğĞşŞ]")
@@ -75,19 +64,16 @@ def has_turkish_letter(word: str) -> bool:
 
 
 def normalized(text: str, is_turkish: IsTurkish | None = has_turkish_letter) -> str:
-    """The text cleaned, in lower case, and without the marks that a writer may put in a word or leave out.
+    """The text cleaned, in plain lower-case letters, and without optional marks.
 
-    Marks that are spelling stay: accents, the hamza on a letter, the vowels of Hindi or Thai.
     A capital I becomes ı in the words that `is_turkish` picks, and with None in none.
     """
-    text = _CLEANING.apply(with_visible_spaces(text))
-    if not text.isascii():
-        text = _without_marks(text)
+    text = without_optional_marks(_CLEANING.apply(with_visible_spaces(text)))
     if is_turkish and "I" in text:
         text = _WORD_WITH_CAPITAL_I.sub(
             lambda match: turkish_lower(match[0]) if is_turkish(match[0]) else match[0], text
         )
-    return _lower(text)
+    return with_single_dots(text.lower())
 
 
 def word_key(word: str, language: str | None = None) -> str:
@@ -102,16 +88,10 @@ def prose_words(text: str, language: str | None = None) -> list[str]:
     return list(_PROSE_WORD.findall(word_key(text, language)))
 
 
+def words_of(text: str) -> list[str]:
+    """The runs of letters and digits in a text, each as its `word_key`."""
+    return list(_WORD.findall(word_key(text)))
+
+
 def turkish_lower(word: str) -> str:
-    return _lower(word.replace("I", "ı"))
-
-
-def _without_marks(text: str) -> str:
-    text = _ARABIC_SHAPES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = _OPTIONAL_MARKS.sub("", text)
-    return str(_JOINERS.sub(lambda match: match["spelling"] or "", text))
-
-
-def _lower(text: str) -> str:
-    """Python writes a small İ as an i with a second dot, which no one types."""
-    return text.lower().replace("i\u0307", "i")
+    return with_single_dots(word.replace("I", "ı").lower())

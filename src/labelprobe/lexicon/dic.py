@@ -9,10 +9,12 @@ import pandas as pd
 
 from labelprobe.corpus.cells import INVISIBLE, as_number, fold
 from labelprobe.corpus.readers.delimited import read_delimited
-from labelprobe.corpus.readers.table import open_text, place, reading
+from labelprobe.corpus.readers.opening import open_text, reading
+from labelprobe.corpus.readers.table import place
 from labelprobe.corpus.spec import FileOptions
 from labelprobe.errors import UserError, listing
 from labelprobe.lexicon.entries import WILD, Entry, Guard, Origin, Weights, WordList, merged, parse_term
+from labelprobe.lexicon.tokens import WORD_RULES
 
 MAX_BYTES = 20_000_000
 MAX_CATEGORIES = 2_000
@@ -33,16 +35,18 @@ Branches = dict[Guard, tuple[list[str], list[str]]]
 """For each condition of a term, its categories if the condition fails and if it holds."""
 
 
-def read_dictionary(path: Path, options: FileOptions, key: str, name: str | None = None) -> WordList:
+def read_dictionary(
+    path: Path, options: FileOptions, key: str, name: str | None = None, word_rules: int = WORD_RULES
+) -> WordList:
     """Read a .dic or .dicx file. `key` is the config key under which its options stand."""
     with reading(path, options, key):
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a dictionary.")
         if path.suffix.lower() == ".dicx":
-            categories, entries = _read_dicx(path, options, key)
+            categories, entries = _read_dicx(path, options, key, word_rules)
         else:
             with open_text(path, options) as file:
-                categories, entries = parse_dic(file.read(), str(path))
+                categories, entries = parse_dic(file.read(), str(path), word_rules)
     if not any(entry.weights for entry in entries):
         raise UserError(f"{path} has no term with a category. Check {key}.")
     if sum(WILD in entry.parts[0][:-1] for entry in entries) > MAX_INNER_WILDCARDS:
@@ -52,7 +56,7 @@ def read_dictionary(path: Path, options: FileOptions, key: str, name: str | None
     return WordList(Origin(name or fold(path.stem)), categories, entries)
 
 
-def parse_dic(text: str, where: str) -> tuple[tuple[str, ...], list[Entry]]:
+def parse_dic(text: str, where: str, word_rules: int = WORD_RULES) -> tuple[tuple[str, ...], list[Entry]]:
     """Parse the text of a .dic file into its categories and entries.
 
     The format is `%`, lines of `id name`, `%`, and lines of `term id id ...`.
@@ -77,7 +81,7 @@ def parse_dic(text: str, where: str) -> tuple[tuple[str, ...], list[Entry]]:
     entries = []
     for number, (location, line) in enumerate(lines):
         if number > fences[1] and number not in fences:
-            entries += _line_entries(location, line, names)
+            entries += _line_entries(location, line, names, word_rules)
     return tuple(names.values()), merged(entries)
 
 
@@ -119,11 +123,11 @@ def _term_and_ids(location: str, line: str) -> tuple[str, str]:
     return term.strip(), ids
 
 
-def _line_entries(location: str, line: str, names: dict[str, str]) -> list[Entry]:
+def _line_entries(location: str, line: str, names: dict[str, str], word_rules: int) -> list[Entry]:
     """A line's entry; with conditions, one for each way in which they can turn out."""
     term, ids = _term_and_ids(location, line)
-    unconditional, branches = _parse_ids(location, ids, names)
-    term, context = _split_context(location, term, names)
+    unconditional, branches = _parse_ids(location, ids, names, word_rules)
+    term, context = _split_context(location, term, names, word_rules)
     entries = []
     for outcomes in product((False, True), repeat=len(branches)):
         categories = list(unconditional)
@@ -134,11 +138,11 @@ def _line_entries(location: str, line: str, names: dict[str, str]) -> list[Entry
                 guards.append(guard)
             else:
                 categories += otherwise
-        entries.append(Entry(parse_term(term), dict.fromkeys(categories, 1.0), tuple(guards)))
+        entries.append(Entry(parse_term(term, word_rules), dict.fromkeys(categories, 1.0), tuple(guards)))
     return entries
 
 
-def _parse_ids(location: str, ids: str, names: dict[str, str]) -> tuple[list[str], Branches]:
+def _parse_ids(location: str, ids: str, names: dict[str, str], word_rules: int) -> tuple[list[str], Branches]:
     """The categories that a term always has, and those that depend on a neighbouring word."""
     unconditional: list[str] = []
     branches: Branches = {}
@@ -146,7 +150,7 @@ def _parse_ids(location: str, ids: str, names: dict[str, str]) -> tuple[list[str
         unconditional += _category_names(location, [match["plain"], match["fault"]], names)
         if match["then"]:
             before_in = _category_names(location, (match["before"] or "").split(), names)
-            guard = Guard(after=parse_term(match["after"] or ""), before_in=tuple(before_in))
+            guard = Guard(after=parse_term(match["after"] or "", word_rules), before_in=tuple(before_in))
             otherwise, then = branches.setdefault(guard, ([], []))
             otherwise += _category_names(location, [match["otherwise"]], names)
             then += _category_names(location, [match["then"]], names)
@@ -155,7 +159,9 @@ def _parse_ids(location: str, ids: str, names: dict[str, str]) -> tuple[list[str
     return unconditional, branches
 
 
-def _split_context(location: str, term: str, names: dict[str, str]) -> tuple[str, list[Guard]]:
+def _split_context(
+    location: str, term: str, names: dict[str, str], word_rules: int
+) -> tuple[str, list[Guard]]:
     """The term without a leading `(word)` or `(id)`, and the guard that such a bracket stands for."""
     match = _CONTEXT.fullmatch(term)
     if not match:
@@ -163,7 +169,7 @@ def _split_context(location: str, term: str, names: dict[str, str]) -> tuple[str
     context, bare_term = match.groups()
     if context.isdecimal():
         return bare_term, [Guard(before_in=tuple(_category_names(location, [context], names)))]
-    return bare_term, [Guard(before=parse_term(context))]
+    return bare_term, [Guard(before=parse_term(context, word_rules))]
 
 
 def _category_names(location: str, numbers: Iterable[str | None], names: dict[str, str]) -> list[str]:
@@ -179,7 +185,9 @@ def _category_names(location: str, numbers: Iterable[str | None], names: dict[st
     return categories
 
 
-def _read_dicx(path: Path, options: FileOptions, key: str) -> tuple[tuple[str, ...], list[Entry]]:
+def _read_dicx(
+    path: Path, options: FileOptions, key: str, word_rules: int
+) -> tuple[tuple[str, ...], list[Entry]]:
     """Read a table of terms with a column per category, which holds nothing, X or a weight."""
     table = read_delimited(path, {}, options, key)
     columns = [name for name in table.cells if not name.startswith("(column ") or table.cells[name].any()]
@@ -192,7 +200,7 @@ def _read_dicx(path: Path, options: FileOptions, key: str) -> tuple[tuple[str, .
     blank = terms.str.strip() == ""
     if blank.any():
         raise UserError(f"{place(terms, blank)} has categories but no term. Fill it in or remove the row.")
-    parsed_terms = [parse_term(term.strip()) for term in terms]
+    parsed_terms = [parse_term(term.strip(), word_rules) for term in terms]
     weights_by_term: dict[tuple[str, ...], Weights] = {parts: {} for parts in parsed_terms}
     for name in categories:
         cells = table.column(name, key)

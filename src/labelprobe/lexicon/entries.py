@@ -6,7 +6,13 @@ from typing import NamedTuple
 import regex
 
 from labelprobe.lexicon.hebrew import medial
-from labelprobe.lexicon.tokens import HYPHENS, common_spelling, tokenize
+from labelprobe.lexicon.tokens import (
+    HYPHENS,
+    WORD_RULES,
+    common_spelling,
+    tokenize,
+    tokenize_as_first_release,
+)
 
 WILD = "\u2e2f"
 """Stands for a wildcard in a parsed term. It is a letter that nobody types, so it stays inside its word."""
@@ -18,13 +24,16 @@ Parts = tuple[str, ...]
 Weights = dict[str, float]
 
 
-def parse_term(term: str) -> Parts:
+def parse_term(term: str, word_rules: int = WORD_RULES) -> Parts:
     """A term's tokens, in the form in which a text's tokens are looked up."""
     if term.isascii() and term.isalpha():
         return (term.lower(),)
     with_wildcards = _WILDCARD.sub(WILD, term).replace("\\*", "*")
-    tokens = [token for token in tokenize(with_wildcards) if token not in HYPHENS]
-    return tuple(medial(common_spelling(token)) for token in tokens)
+    if word_rules == 1:
+        tokens = tokenize_as_first_release(with_wildcards)
+    else:
+        tokens = [common_spelling(token) for token in tokenize(with_wildcards)]
+    return tuple(medial(token) for token in tokens if token not in HYPHENS)
 
 
 class Guard(NamedTuple):

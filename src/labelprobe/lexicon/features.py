@@ -19,6 +19,7 @@ from labelprobe.lexicon.liwc22 import LiwcScores
 from labelprobe.lexicon.matching import Matcher, dotless_words
 from labelprobe.lexicon.tokens import (
     MARKS,
+    WORD_RULES,
     Stream,
     common_spelling,
     mark_cues,
@@ -28,8 +29,6 @@ from labelprobe.lexicon.tokens import (
 
 COUNTING = 1
 """Part of every fingerprint. Raising it parts every stored run from its lexicon."""
-WORD_RULES = 2
-"""Which rules find the words. The first kept optional marks; models that were saved under them still do."""
 BATCH = 50_000
 TEXT_CUES = ("wc", "dic", *MARKS)
 """The cues that come with any lexicon and have no words behind them. `tone` has none of its own either."""
@@ -134,8 +133,12 @@ class Lexicon:
             for text in texts
         )
 
+    def counts_like(self, other: "Lexicon") -> bool:
+        """Whether the two give the same features for any text."""
+        return self.word_rules == other.word_rules and self.fingerprint() == other.fingerprint()
+
     def fingerprint(self) -> str:
-        """A digest that changes when the features would, not when a file is moved or saved another way."""
+        """A digest of the entries and cues, which stays when a file is moved or saved another way."""
         lists = [
             sorted((entry.parts, entry.guards, sorted(entry.weights.items())) for entry in matcher.entries)
             for matcher in self._matchers
@@ -161,6 +164,7 @@ class Lexicon:
             "words": int(features["wc"].sum()),
             "notice": self._notice(),
             "fingerprint": self.fingerprint(),
+            "word_rules": self.word_rules,
         }
 
     def need_words(self) -> None:

@@ -10,6 +10,7 @@ from labelprobe.errors import UserError
 from labelprobe.lexicon.features import Lexicon
 from labelprobe.lexicon.loading import combine
 from labelprobe.lexicon.spec import LexiconSpec, default_lexicons
+from labelprobe.lexicon.tokens import WORD_RULES
 
 
 class LexiconKeys(Schema):
@@ -21,15 +22,15 @@ class LexiconKeys(Schema):
         "several. By default, the open lexicon of the corpus's language.",
     )
 
-    def open_lexicon(self, corpus: Corpus) -> Lexicon:
+    def open_lexicon(self, corpus: Corpus, word_rules: int = WORD_RULES) -> Lexicon:
         """The lexicons that the config names, or else the open ones that fit the corpus."""
         lexicons = self.lexicons or default_lexicons(corpus.language, corpus.rows["text"])
-        return load_lexicon(*lexicons)
+        return load_lexicon(*lexicons, word_rules=word_rules)
 
-    def lexicon_if_any(self, corpus: Corpus) -> Lexicon | None:
+    def lexicon_if_any(self, corpus: Corpus, word_rules: int = WORD_RULES) -> Lexicon | None:
         """The lexicon for a command that can do without: None if none is named and no open one fits."""
         try:
-            return self.open_lexicon(corpus)
+            return self.open_lexicon(corpus, word_rules)
         except UserError:
             if self.lexicons:
                 raise
@@ -46,6 +47,6 @@ class DimensionKeys(LexiconKeys):
     free = frozenset({"dimensions"})
 
 
-def load_lexicon(*lexicons: LexiconSpec | str | Path) -> Lexicon:
+def load_lexicon(*lexicons: LexiconSpec | str | Path, word_rules: int = WORD_RULES) -> Lexicon:
     """Open lexicons by name, path or settings, as one set of cues."""
-    return combine([validate(LexiconSpec, lexicon, "lexicons") for lexicon in lexicons])
+    return combine([validate(LexiconSpec, lexicon, "lexicons") for lexicon in lexicons], word_rules)

@@ -15,7 +15,7 @@ from labelprobe.lexicon.shipped import open_words
 from labelprobe.lexicon.spec import OPEN, SCORES, LexiconSpec
 
 
-def combine(specs: Sequence[LexiconSpec]) -> Lexicon:
+def combine(specs: Sequence[LexiconSpec], word_rules: int) -> Lexicon:
     """Read the lexicons as one set of cues. The open ones count as one, in the place of the first."""
     lists: list[WordList] = []
     scores: list[LiwcScores] = []
@@ -32,7 +32,7 @@ def combine(specs: Sequence[LexiconSpec]) -> Lexicon:
             rule = LabelRule(**spec.options().model_dump(), column="wc", id=spec.id, text=spec.text)
             scores.append(LiwcScores(path, rule, "lexicons"))
         else:
-            lists.append(read_dictionary(path, spec.options(), "lexicons", spec.name))
+            lists.append(read_dictionary(path, spec.options(), "lexicons", spec.name, word_rules))
     if len(scores) > 1:
         raise UserError("lexicons: there are two files of LIWC-22's scores. Put their rows into one.")
     for name, times in Counter(words.origin.name for words in lists).items():
@@ -40,4 +40,4 @@ def combine(specs: Sequence[LexiconSpec]) -> Lexicon:
             raise UserError(
                 f"lexicons: two are called '{name}'. Remove one, or name it: {{path: FILE, name: NAME}}"
             )
-    return Lexicon(lists, scores[0] if scores else None)
+    return Lexicon(lists, scores[0] if scores else None, word_rules)

@@ -13,6 +13,8 @@ from labelprobe.corpus.cleaning import Cleaning
 from labelprobe.corpus.spacing import has_unspaced_script
 from labelprobe.corpus.words import NON_JOINER, IsTurkish, has_turkish_letter, normalized
 
+WORD_RULES = 2
+"""Which rules find the words. The first kept optional marks; what was fitted under them still does."""
 PUNCTUATION = {"period": ".", "comma": ",،", "qmark": "?؟", "exclam": "!", "apostro": "'"}
 MARKS = ("allpunc", *PUNCTUATION, "otherp", "emoji")
 HYPHENS = ("-", "\u05be", "\u2010", "\u2011")
@@ -30,7 +32,7 @@ _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _DOUBLED_GERESH = regex.compile("(?<=[א-ת])''(?=[א-ת])")
 _MARK_NAMES = {mark: name for name, marks in PUNCTUATION.items() for mark in marks}
 _CLEANING = Cleaning()
-_WIDE_MARKS = str.maketrans("。，、？！", ".,,?!")
+_WIDE_MARKS = str.maketrans("。、", ".,")
 _PERSIAN_AS_ARABIC = str.maketrans("\u06cc\u06a9", "\u064a\u0643", NON_JOINER)
 
 

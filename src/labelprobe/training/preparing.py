@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from transformers.pytorch_utils import Conv1D
 
+from labelprobe.corpus.spacing import require_spaces
 from labelprobe.errors import UserError, listing
 from labelprobe.lexicon.keys import load_lexicon
 from labelprobe.models.batching import BatchTokenizer
@@ -61,6 +62,8 @@ def _with_custom_head(
     name: str, config: Any, batcher: BatchTokenizer, data: TrainingData, settings: Fitting
 ) -> Classifier:
     lexicon = load_lexicon(*settings.lexicons) if settings.lexicons else None
+    if lexicon:
+        require_spaces(data.train["text"], "train.corpus")
     model, batcher = with_new_head(name, config, batcher, settings.head, lexicon, settings.trust_remote_code)
     if lexicon:
         cues = lexicon.features(data.train["text"]).to_numpy(np.float32)

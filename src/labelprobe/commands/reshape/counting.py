@@ -41,12 +41,15 @@ class TextMeasurer:
         """Open the lexicons, and the run of `cues` if the settings name one."""
         saved = SavedCues.open(settings.cues) if settings.cues else None
         open_lexicon = LexiconKeys().lexicon_if_any(corpus)
-        lexicon_keys = validate(LexiconKeys, saved.lexicon_keys, "cues") if saved else settings
-        lexicon = lexicon_keys.lexicon_if_any(corpus)
+        if saved:
+            lexicon_keys = validate(LexiconKeys, saved.lexicon_keys, "cues")
+            lexicon = lexicon_keys.lexicon_if_any(corpus, saved.word_rules)
+        else:
+            lexicon = settings.lexicon_if_any(corpus)
         if lexicon is None:
             return cls(None, open_lexicon, [], None)
         lexicon.need_words()
-        if open_lexicon and open_lexicon.fingerprint() == lexicon.fingerprint():
+        if open_lexicon and open_lexicon.counts_like(lexicon):
             open_lexicon = lexicon  # Each text is then counted once.
         if not saved:
             cues = _paper_cues(lexicon, load_dimensions(settings.dimensions))

@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-import regex
-
 from labelprobe.commands.reshape.metrics.rewrites import Outcome
 from labelprobe.corpus.cells import INVISIBLE
 from labelprobe.corpus.cleaning import canonical
-from labelprobe.corpus.words import WORD, word_key
+from labelprobe.corpus.words import words_of
 from labelprobe.judges.llm.denials import QUOTED
 from labelprobe.judges.llm.replies import json_objects, without_thinking
 
@@ -213,7 +211,7 @@ def declines(text: str, original: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return list(regex.findall(WORD, word_key(text)))[:1000]
+    return words_of(text)[:1000]
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

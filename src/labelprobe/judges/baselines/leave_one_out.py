@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from labelprobe.corpus.cleaning import canonical
 from labelprobe.corpus.splits import folds
 from labelprobe.corpus.types import Corpus, LabelSet
+from labelprobe.corpus.words import words_of
 from labelprobe.metrics.verdicts import Verdict
 from labelprobe.stats.bootstrap import Codes
 from labelprobe.terminal import progress
@@ -54,7 +54,7 @@ def _word_counts(corpus: Corpus) -> Any:
     """
     from sklearn.feature_extraction.text import CountVectorizer
 
-    counter = CountVectorizer(preprocessor=canonical)
+    counter = CountVectorizer(analyzer=lambda text: [word for word in words_of(text) if len(word) > 1])
     texts = corpus.rows["text"].tolist()
     return counter.fit_transform(texts) if any(map(counter.build_analyzer(), texts)) else None
 

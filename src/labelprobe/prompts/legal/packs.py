@@ -12,6 +12,7 @@ from labelprobe.config.schema import Location, Many, Schema
 from labelprobe.errors import suggestion
 from labelprobe.prompts.legal.rules import Rule
 from labelprobe.prompts.templates import variables
+from labelprobe.spelling import with_single_dots, without_optional_marks
 
 EXAMPLES_PER_CLASS = 3
 TARGET = "target"
@@ -248,4 +249,5 @@ def _term_pattern(term: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    plain = without_optional_marks(unicodedata.normalize("NFKC", text))
+    return " ".join(with_single_dots(plain.casefold()).split())

@@ -18,6 +18,7 @@ from labelprobe.metrics.records import Record
 from labelprobe.reporting.figures import GREY, label
 from labelprobe.reporting.page import Block, Figure, Prose, cell, number
 from labelprobe.reporting.sections.about import which_rows
+from labelprobe.reporting.sections.lexicon import unsegmented_warning
 from labelprobe.reporting.sections.traces import NO_ADVICE, other_law_warning
 
 WELL_COVERED = 0.9
@@ -33,6 +34,9 @@ def ladder_blocks(view: View) -> Iterator[Block]:
     )
     if setup.other_law:
         yield other_law_warning(f"the catalog's labels of {corpus.name}", setup.other_law, setup.law)
+    if view.reference("svm") or view.reference("list"):
+        consequence = "The SVM baseline and the list of groups find no words there."
+        yield from unsegmented_warning(corpus.rows["text"], consequence)
     for judge in setup.ladders:
         yield from _agreement_finding(view, judge)
         yield from _warnings(view, judge)
