@@ -48,6 +48,6 @@ def _spacing_warnings(all_pairs: Sequence[Pairs]) -> list[Prose]:
     consequence = f"{CLAUSES_AS_WORDS} Their lengths in words, cues and flags are wrong."
     warnings = unsegmented_warning(all_pairs[0].corpus.rows["text"], consequence, "originals")
     for pairs in all_pairs:
-        rewrites = pairs.rewrites["text"][pairs.written]
+        rewrites = pairs.rewrites["rewrite"][pairs.written]
         warnings += unsegmented_warning(rewrites, consequence, f"rewrites by {pairs.rewriter}")
     return warnings
