@@ -174,6 +174,7 @@ def test_a_faulty_text_file_is_refused(tmp_path, norm, content, message):
 
 def test_groups_are_matched_as_whole_words():
     assert EU.groups_in("JU\u0308DISCHE Nachbarn; black\n people") == ["Jews", "Black people"]
+    assert EU.groups_in("MUSLİM neighbours, Je\u00adws") == ["Jews", "Muslims"]
     assert EU.groups_in("a jewel, a romance, an aroma and refugees") == []
     assert load_pack("stgb-130").groups_in("Refugees") == ["refugees"]
 

@@ -20,7 +20,7 @@ FEWEST_TEXTS = 10
 """A mark in fewer texts of a class proves nothing. With the ratio, this keeps chance out however many
 characters are tried."""
 LEAST_SHARE = 0.1
-"""The share of a class in which a letter or an emoji must stand. A rarer one is a cue like any word."""
+"""The share of a class in which a letter, digit or emoji must stand. A rarer one is a cue like any word."""
 MOST_SENTENCES = 5
 """How many of a label set's give-away marks get a sentence of their own."""
 
@@ -40,9 +40,14 @@ _NAMED_MARKS = _PLACEHOLDERS | {
 _ENDS = {"a space at the start": r"^\s", "a space at the end": r"\s$"}
 _PUNCTUATION = regex.compile(r"(?!@)[\p{P}\p{Sm}\p{Sc}^`\t\p{Cf}]")
 _MEANINGFUL = regex.compile(
-    r"(?!\p{Default_Ignorable_Code_Point})[\p{L}\p{M}\p{Extended_Pictographic}\p{Regional_Indicator}"
+    r"(?!\p{Default_Ignorable_Code_Point})[\p{L}\p{M}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}"
     r"\p{Emoji_Modifier}]"
 )
+_EMOJI_GLUE = regex.compile(
+    r"(?<=\p{Extended_Pictographic})\ufe0f|\ufe0f\u20e3"
+    r"|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d(?=\p{Extended_Pictographic})"
+)
+"""The invisible characters that are part of an emoji, and say no more than it does."""
 _CODE_POINTS = 0x110000
 # Unicode gives control characters aliases in place of names, and Python has no table of those.
 _CONTROL_NAMES = {
@@ -114,7 +119,7 @@ def find_marks(texts: pd.Series) -> dict[str, np.ndarray]:
 
 def _texts_by_character(texts: list[str]) -> dict[str, np.ndarray]:
     """The positions of the texts that have each character, in one pass however many characters there are."""
-    distinct = ["".join(set(text)) for text in texts]
+    distinct = ["".join(set(text if text.isascii() else _EMOJI_GLUE.sub("", text))) for text in texts]
     code_points = np.frombuffer("".join(distinct).encode("utf-32-le", "surrogatepass"), dtype="<i4")
     starts = np.cumsum([0, *map(len, distinct)])
     present = np.ones(len(code_points), dtype=bool)
@@ -140,7 +145,7 @@ def name_of_mark(mark: str) -> str:
 
 
 def caveat_of(mark: str) -> str:
-    """What to add to an alarm about a letter or an emoji, which unlike other marks may be evidence."""
+    """What to add to an alarm about a letter, digit or emoji, which unlike other marks may be evidence."""
     if _MEANINGFUL.fullmatch(mark):
         return " If it belongs to what the label is about, as an angry face may, that does no harm."
     return ""

@@ -183,8 +183,8 @@ def _mark_table(records: Records) -> Table:
     note = (
         "The ratio is the lower bound of the first rate over the upper bound of "
         f"the second; {MARK_RATIO} or more raises an alarm, or half of that if nearly all texts with the "
-        "mark are of that class, or the reverse. Every character is tried; a letter or an emoji must also "
-        f"stand in {LEAST_SHARE:.0%} of the class."
+        "mark are of that class, or the reverse. Every character is tried; a letter, digit or emoji must "
+        f"also stand in {LEAST_SHARE:.0%} of the class."
     )
     return Table("The most telling surface marks", header, rows, note, folded=len(rows) > 40)
 
