@@ -764,6 +764,7 @@ def explain(
     overwrite: bool = False,
     max_evals: int = 500,
     target: str | None = None,
+    rationales: StrPath | Keys | None = None,
     **keys: Any,
 ) -> Run:
     """Divide each judge's probability among a text's words; with two judges, show where they differ.
@@ -795,6 +796,8 @@ def explain(
         overwrite: Replace the run in `out` in place of resuming it.
         max_evals: The most masked texts per text; past it, neighbours share a value.
         target: The class to explain; by default the positive one or, of several, the likeliest.
+        rationales: A column of the offsets or words that people marked, to score the values by. Its keys:
+            column, format, units, inclusive.
         **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
 
     Example:

@@ -1,5 +1,7 @@
 """Normalising the cells of a table, so that two which say the same thing compare equal."""
 
+import ast
+import json
 import re
 import unicodedata
 from typing import Any
@@ -25,8 +27,62 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     if isinstance(value, list):
-        return ", ".join(map(as_text, value))
+        return ", ".join(
+            json.dumps(item, default=str) if _holds_numbers(item) else as_text(item) for item in value
+        )
     return str(value)
+
+
+def _holds_numbers(item: Any) -> bool:
+    """Whether an inner list is a span, a mask or a list of those. Its brackets are part of its meaning."""
+    if not isinstance(item, list):
+        return False
+    return any(map(_holds_numbers, item)) or sum(as_text(part).isdecimal() for part in item[:2]) == 2
+
+
+def whole_text(value: Any) -> str:
+    """`as_text`, with plain line ends and without half characters.
+
+    A tweet cut in the middle of an emoji leaves half a character, which no encoding can hold.
+    """
+    return as_text(value).encode(errors="replace").decode().replace("\r\n", "\n")
+
+
+def written_list(cell: str) -> list[Any] | None:
+    """The list that a cell spells out as JSON or Python does, or None if it is no list.
+
+    An object that holds just one list counts, as in Label Studio's `{"choices": [...]}`.
+    """
+    cell = cell.strip()
+    if not cell.startswith(("[", "{")):
+        return None
+    for parse in (json.loads, _python_literal):
+        try:
+            value = parse(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(value, dict) and len(value) == 1:
+            (value,) = value.values()
+        return list(value) if isinstance(value, list | set) else None
+    return None
+
+
+def _python_literal(cell: str) -> Any:
+    # numpy prints an array without commas, and Python would join such neighbours into one string.
+    return ast.literal_eval(re.sub(r"""(?<=[^\s,\[]['"])\s+(?=['"])""", ", ", cell))
+
+
+def items_of(cell: str, separator: str | None = None) -> list[Any]:
+    """The several labels or votes in one cell. A blank item keeps its place."""
+    items = written_list(cell)
+    if items is not None:
+        return items
+    cell = cell.strip()
+    if cell.startswith("[") and cell.endswith("]"):
+        cell = cell[1:-1]
+    if separator == " ":
+        return list(cell.split())
+    return [item.strip() for item in cell.split(separator or ",")] if cell else []
 
 
 def tidy(cell: str) -> str:

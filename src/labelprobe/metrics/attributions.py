@@ -56,6 +56,16 @@ class Attribution:
             return Shares(self.values, self.base, self.score)
         return self.others[name]
 
+    def places(self) -> list[tuple[int, int]]:
+        """Where each word starts and ends in the text."""
+        places = []
+        end = 0
+        for word in self.words:
+            start = self.text.index(word, end)
+            end = start + len(word)
+            places.append((start, end))
+        return places
+
     def line(self) -> dict[str, Any]:
         """The attribution as a line of a JSON lines file.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from labelprobe.errors import UserError
 from labelprobe.files import read_json
@@ -26,6 +26,7 @@ class CorpusInfo(TypedDict):
     suite: bool
     credit: str
     notes: Sequence[str]
+    warnings: NotRequired[Sequence[str]]
     dropped: dict[str, int]
     slices: list[str]
     labels: dict[str, dict[str, Any]]
@@ -146,6 +147,8 @@ class RunInfo(TypedDict, total=False):
     # cues, explain and reshape
     lexicon: Any
     """A description, or null where no lexicon fits the corpus."""
+    rationales: Any
+    """In `explain`, how the column of people's marks was read; null or missing without one."""
     cues: list[Any]
     """In `cues` the names of the features, and in `reshape` the lines of the cue table."""
     target: dict[str, Any]

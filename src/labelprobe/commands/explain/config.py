@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from labelprobe.commands.explain.rationales.spec import RationaleSpec
 from labelprobe.corpus.spec import CorpusSpec
 from labelprobe.lexicon.keys import LexiconKeys
 from labelprobe.metrics.attributions import MAX_EVALS
@@ -28,5 +29,10 @@ class Config(RunConfig, JudgeKeys, LexiconKeys, RowKeys):
     target: str | None = Field(
         None, description="The class to explain; by default the positive one or, of several, the likeliest."
     )
+    rationales: RationaleSpec | None = Field(
+        None,
+        description="A column of the offsets or words that people marked, to score the values by.",
+    )
 
-    free = frozenset({"lexicons"})
+    free = frozenset({"lexicons", "rationales"})
+    added = frozenset({"rationales"})

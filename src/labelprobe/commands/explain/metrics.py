@@ -9,8 +9,9 @@ import pandas as pd
 from labelprobe.corpus.types import Corpus
 from labelprobe.corpus.words import word_key
 from labelprobe.metrics.attributions import Attribution
-from labelprobe.metrics.records import Records, adjust
+from labelprobe.metrics.records import Record, Records, adjust
 from labelprobe.metrics.results import Results
+from labelprobe.stats.intervals import ALPHA
 from labelprobe.stats.paired import mean_difference, mean_of
 
 FEWEST_TEXTS = 3
@@ -93,6 +94,13 @@ def _add_deletions(records: Records, explained: Explained) -> None:
     add_drops(deletions.mean(axis=1), None)
     for i, share in enumerate(deletions[0, :, 0]):
         add_drops(deletions[:, i], {"deleted": f"{share:.0%}"})
+
+
+def is_above_zero(gain: Record) -> bool:
+    """Whether a mean difference is shown to be positive. One that all texts share has a p but no interval."""
+    if gain["low"] is not None:
+        return bool(gain["low"] > 0)
+    return gain["p"] is not None and gain["p"] < ALPHA and gain["value"] > 0
 
 
 def per_text(words: pd.DataFrame, kind: str, categories: Mapping[str, Sequence[str]]) -> pd.Series:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labelprobe.commands.explain.metrics import Explained, add_faithfulness
+from labelprobe.commands.explain.metrics import Explained, add_faithfulness, is_above_zero
+from labelprobe.commands.explain.rationales.page import marked_pieces, rationale_blocks, stored_stretches
+from labelprobe.commands.explain.rationales.placing import Stretch
 from labelprobe.commands.explain.totals import WordTotals
 from labelprobe.corpus.types import Corpus
 from labelprobe.corpus.words import word_key
@@ -35,10 +37,12 @@ def present(results: Results, records: Records) -> Page:
     for explained in explanations:
         add_faithfulness(records.under(judge=explained.judge), explained)
     with_rows = [explained for explained in explanations if explained.rows]
-    sections = [
-        Section("Faithfulness", list(_faithfulness_blocks(results, records, explanations))),
-        Section("Texts", _text_blocks(with_rows)),
-    ]
+    sections = [Section("Faithfulness", list(_faithfulness_blocks(results, records, explanations)))]
+    stretches = stored_stretches(results.run)
+    if stretches:
+        blocks = list(rationale_blocks(results.run, records, explanations, stretches))
+        sections.append(Section("Rationales", blocks))
+    sections.append(Section("Texts", _text_blocks(with_rows, stretches)))
     totals = WordTotals(records, categories)
     for explained in with_rows[1:]:
         first = with_rows[0]
@@ -66,7 +70,7 @@ def _faithfulness_blocks(
     for explained in explanations:
         judge = explained.judge
         overall = records.get("faithfulness", judge=judge)
-        if overall and (overall["low"] is None or overall["low"] <= 0):
+        if overall and not is_above_zero(overall):
             doubt = (
                 "deleting the top words can't be told from deleting random ones. Don't rely on its values."
             )
@@ -105,8 +109,8 @@ def _count_table(records: Records, judges: Sequence[str]) -> Table:
     return Table("Texts explained", header, rows, note)
 
 
-def _text_blocks(explanations: Sequence[Explained]) -> list[Block]:
-    """The texts with their words shaded.
+def _text_blocks(explanations: Sequence[Explained], stretches: Mapping[str, list[Stretch]]) -> list[Block]:
+    """The texts with their words shaded, and with what people marked.
 
     With one judge the highest scores come first; with several, the widest gaps between them.
     """
@@ -127,7 +131,11 @@ def _text_blocks(explanations: Sequence[Explained]) -> list[Block]:
 
     max_rows = MAX_HIGHLIGHTS // len(explanations)
     shown_rows = sorted(by_row, key=interest, reverse=True)[:max_rows]
-    texts = [(_row_caption(corpus, row), _highlights(by_row[row])) for row in shown_rows]
+    texts = []
+    for row in shown_rows:
+        marks = stretches.get(corpus.rows["id"][row])
+        pieces = None if marks is None else marked_pieces(corpus.rows["text"][row], marks)
+        texts.append((_row_caption(corpus, row), _highlights(by_row[row]), pieces))
     order = "the widest gaps between the judges first" if several_judges else "the highest scores first"
     blocks: list[Block] = [
         Widget("explained.html", {"title": f"{len(texts):,} texts, {order}", "texts": texts})

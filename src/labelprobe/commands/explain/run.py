@@ -8,6 +8,7 @@ import numpy as np
 from labelprobe.attribution.words import WordExplainer
 from labelprobe.commands.explain.config import Config
 from labelprobe.commands.explain.page import present
+from labelprobe.commands.explain.rationales.reading import Rationales, read_rationales
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.spacing import are_too_many, is_written_in_signs, refuse_many, unsegmented
 from labelprobe.corpus.types import Corpus
@@ -37,6 +38,7 @@ def run(settings: Config) -> Run:
     chosen = selection.corpus
     lexicon = _lexicon_for_words(settings, corpus, chosen.rows["text"].tolist())
     lexicon_info = lexicon.describe(lexicon.features(chosen.rows["text"])) if lexicon else None
+    rationales = _rationales(settings, corpus, chosen)
     assignments = assign(judges, [chosen])
     if settings.dry_run:
         print_plans(assignments)
@@ -54,6 +56,7 @@ def run(settings: Config) -> Run:
                 lines += _explain(writer, chosen, name, explainer)
             writer.write_lines("attributions", lines)
         _store_categories(writer, lexicon, corpus.language)
+        _store_rationales(writer, rationales, chosen)
         writer.remove_checkpoints()
         return finish(writer, present)
 
@@ -80,6 +83,31 @@ def _lexicon_for_words(settings: Config, corpus: Corpus, texts: list[str]) -> Le
         refuse_many(lacks_spaces, "corpus")
     refuse_many(lacks_spaces & ~np.array(list(map(is_written_in_signs, texts))), "corpus")
     return None if are_too_many(lacks_spaces) else settings.lexicon_if_any(corpus)
+
+
+def _rationales(settings: Config, corpus: Corpus, chosen: Corpus) -> Rationales | None:
+    """People's marks, if a column is named. All rows help to tell how it is written, not just the chosen."""
+    if not settings.rationales:
+        return None
+    rationales = read_rationales(corpus, settings.rationales)
+    if not any(map(rationales.stretches.get, chosen.ids)):
+        raise UserError(
+            f"rationales: nothing is marked in '{settings.rationales.column}' for the {len(chosen):,} rows "
+            "to be explained. Check `rows` and `limit`."
+        )
+    return rationales
+
+
+def _store_rationales(writer: RunWriter, rationales: Rationales | None, corpus: Corpus) -> None:
+    """Write rationales.jsonl, or remove the one that an earlier command left in the folder."""
+    if rationales:
+        spans = rationales.stretches
+        lines = [{"id": row_id, "spans": spans[row_id]} for row_id in corpus.ids if row_id in spans]
+        writer.write_lines("rationales", lines)
+        writer.update(rationales=rationales.account)
+    elif writer.info.get("rationales"):
+        writer.remove("rationales.jsonl")
+        writer.update(rationales=None)
 
 
 def _explain(writer: RunWriter, corpus: Corpus, name: str, explainer: WordExplainer) -> list[dict[str, Any]]:

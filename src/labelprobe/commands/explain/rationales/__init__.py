@@ -1,0 +1,1 @@
+"""The words that people marked, and how well a judge's values agree with them."""
