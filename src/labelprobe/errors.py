@@ -19,10 +19,10 @@ class InterruptedRunError(UserError):
     """A server stopped a run that was under way. Unlike a refusal, it leaves the run there to be resumed."""
 
 
-def listing(values: Iterable[object], most: int = 12) -> str:
+def listing(values: Iterable[object], most: int = 12, longest: int = 48) -> str:
     """Name the values in one short line, however many or long they are."""
     names = [" ".join(str(value).split()) for value in values]
-    shown = ", ".join(name if len(name) <= 48 else f"{name[:45]}..." for name in names[:most])
+    shown = ", ".join(name if len(name) <= longest else f"{name[: longest - 3]}..." for name in names[:most])
     return (shown or "none") + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 
-from labelprobe.corpus.catalog import DATA, Entry, fetch
+from labelprobe.corpus.catalog import DATA, Entry, catalog, fetch
 from labelprobe.corpus.readers import read_table
 from labelprobe.corpus.readers.table import Table
 from labelprobe.corpus.spec import FileOptions
@@ -136,10 +137,84 @@ def detox_ratings(entry: Entry) -> Table:
     return Table("detox-ratings", ratings.drop_duplicates(pair)[[*pair, "ratings", "meaning"]])
 
 
+def _by_split(entry: Entry, column: str) -> Table:
+    """An entry's files that are named after splits, with the columns `split` and `row`, such as test-1."""
+    tables = []
+    for split in ("train", "validation", "test"):
+        if split in entry.files:
+            table = _read(entry, split, column)
+            numbers = range(1, len(table.cells) + 1)
+            table.cells = table.cells.assign(split=split, row=[f"{split}-{number}" for number in numbers])
+            tables.append(table)
+    return Table(entry.builder, Table.joined(tables).cells)
+
+
+def kern(entry: Entry) -> Table:
+    """A row for each person and tweet. The files' `id` is the person's, and NA is a vote not cast."""
+    table = _by_split(entry, "tweet_hashed")
+    cells = table.cells.rename(columns={"id": "annotator", "tweet.id": "id", "tweet_hashed": "text"})
+    votes = {"hate": cells["hate.speech"], "offensive": cells["offensive.language"]}
+    table.cells = (
+        cells[["id", "text", "split", "annotator", "version"]]
+        .assign(**votes)
+        .replace({name: {"NA": ""} for name in votes})
+    )
+    return table
+
+
+def md_agreement(entry: Entry) -> Table:
+    """The tweets with their five votes and who cast them. The files' ids start again in each split."""
+    table = _by_split(entry, "text")
+    cells = table.cells.assign(id=table.cells["split"] + "-" + table.cells["id"])
+    cells = cells.rename(columns={"other_info.domain": "domain"})
+    table.cells = cells[["id", "text", "split", "domain", "annotations", "annotators"]]
+    return table
+
+
+def textclass(entry: Entry) -> Table:
+    """The texts with people's labels and, on the test rows, each model's. The files line up by row."""
+    table = _by_split(entry, "text")
+    cells = table.cells.rename(columns={"row": "id"})[["id", "text", "split"]]
+    labels = [_read(entry, f"{split}_labels", "toxic").cells["toxic"] for split in cells["split"].unique()]
+    cells["toxic"] = pd.concat(labels).array
+    is_test = (cells["split"] == "test").to_numpy()
+    for model in entry.spec["labels"]:
+        if model in entry.files:
+            cells[model] = ""
+            cells.loc[is_test, model] = _read(entry, model, "annotation").cells["annotation"].array
+    table.cells = cells
+    return table
+
+
+def toxic_chat(entry: Entry) -> Table:
+    """The prompts with the model's label under each policy. A reply that was not parsed gives none."""
+    tables = {policy: _read(entry, policy, "user_input").cells for policy in entry.files}
+    first = next(iter(tables.values()))
+    cells = first[["conv_id", "user_input", "toxicity", "human_annotation"]].copy()
+    for policy, replies in tables.items():
+        replies["label"] = replies["predicted_label"].where(replies["parsed_successfully"] == "true", "")
+        cells[policy] = _look_up(cells, replies, "conv_id", "label")
+    return Table("toxic-chat", cells)
+
+
+def toxic_spans(entry: Entry) -> Table:
+    """The comments with the offsets of the characters that people marked."""
+    table = _by_split(entry, "spans")
+    table.cells = table.cells.rename(columns={"row": "id"})
+    return table
+
+
 BUILDERS: dict[str, Callable[[Entry], Table]] = {
     builder.__name__: builder
     for builder in (
         plain, embedded, olid, davidson, hebrew_twitter, hatecheck, extended_hatecheck, hatecheck_criteria,
-        hatecheck_novel, latent_hatred, annotation_paradigms, detox_ratings,
+        hatecheck_novel, latent_hatred, annotation_paradigms, detox_ratings, kern,
+        md_agreement, textclass, toxic_chat, toxic_spans,
     )
 }  # fmt: skip
+
+
+def catalog_table(name: str) -> Table:
+    """The table of a corpus of the catalog, which goes by that corpus's name."""
+    entry = catalog()[name]
+    return replace(BUILDERS[entry.builder](entry), name=name)

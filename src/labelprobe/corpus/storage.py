@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
@@ -28,17 +28,19 @@ def data_hashes(corpus: Corpus) -> dict[str, str]:
     """Hash the rows and each label set apart, so that a resumed run can name the part that changed."""
     hashes = {f"rows of {corpus.name}": data_hash(*(corpus.rows[name] for name in ROW_FIELDS))}
     for name, labels in corpus.labels.items():
-        hashes[f"labels {name} of {corpus.name}"] = data_hash(*labels.by_row().values())
+        for field, column in labels.by_row().items():
+            part = "labels" if field == "values" else f"{field} of the labels"
+            hashes[f"{part} {name} of {corpus.name}"] = data_hash(column)
     return hashes
 
 
 def with_slices(corpus: Corpus, names: Sequence[str]) -> Corpus:
     """The corpus with just those of the named columns that it has, their values tidied."""
-    columns = {fold(name): _one_spelling(corpus.column(name)) for name in names if corpus.has_column(name)}
+    columns = {fold(name): one_spelling(corpus.column(name)) for name in names if corpus.has_column(name)}
     return replace(corpus, columns=pd.DataFrame(columns, index=corpus.rows.index))
 
 
-def _one_spelling(cells: pd.Series) -> pd.Series:
+def one_spelling(cells: pd.Series) -> pd.Series:
     """Give values that differ only in spaces or letter case the spelling of the first."""
     spellings: dict[str, str] = {}
     return map_distinct(cells, lambda cell: spellings.setdefault(fold(cell), tidy(cell)))
@@ -55,6 +57,7 @@ def describe(corpus: Corpus, rows: str, available: int) -> CorpusInfo:
         "suite": corpus.suite,
         "credit": corpus.credit,
         "notes": corpus.notes,
+        "warnings": corpus.warnings,
         "dropped": corpus.dropped,
         "slices": list(corpus.columns),
         "labels": {name: _describe_labels(labels) for name, labels in corpus.labels.items()},
@@ -65,7 +68,7 @@ def describe(corpus: Corpus, rows: str, available: int) -> CorpusInfo:
 
 def _describe_labels(labels: LabelSet) -> dict[str, Any]:
     left_out = ("name", *ROW_FIELDS_OF_LABELS)
-    return {field: value for field, value in vars(labels).items() if field not in left_out}
+    return {field.name: getattr(labels, field.name) for field in fields(labels) if field.name not in left_out}
 
 
 def stored_rows(corpus: Corpus) -> Iterator[dict[str, Any]]:
@@ -89,13 +92,13 @@ def stored_rows(corpus: Corpus) -> Iterator[dict[str, Any]]:
 
 
 def _stored_labels(name: str, description: dict[str, Any], rows: pd.DataFrame) -> LabelSet:
-    fields: dict[str, Any] = description | {"classes": tuple(description["classes"])}
+    given: dict[str, Any] = description | {"classes": tuple(description["classes"])}
     for field in ROW_FIELDS_OF_LABELS[1:]:
         column = rows.get(f"{field}.{name}")
         # Another of the run's corpora may have a label set of this name that carries more.
         if column is not None and column.notna().any():
-            fields[field] = column
-    return LabelSet(name, rows[f"labels.{name}"].astype("str"), **fields)
+            given[field] = column
+    return LabelSet(name, rows[f"labels.{name}"].astype("str"), **given)
 
 
 def stored_corpora(run: Run) -> dict[str, Corpus]:
@@ -120,6 +123,7 @@ def stored_corpora(run: Run) -> dict[str, Corpus]:
             suite=info["suite"],
             credit=info["credit"],
             notes=tuple(info["notes"]),
+            warnings=tuple(info.get("warnings", ())),
             dropped=info["dropped"],
         )
     return corpora

@@ -8,13 +8,17 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.config.schema import Schema
+from labelprobe.corpus.builders import catalog_table
+from labelprobe.corpus.catalog import catalog
 from labelprobe.corpus.cells import as_number, fold
-from labelprobe.corpus.joining import Join, join, read_side_file
-from labelprobe.corpus.labels import make_labels
+from labelprobe.corpus.joining import Join, join, read_side_file, rows_about
+from labelprobe.corpus.labels import label_cells, make_labels
+from labelprobe.corpus.origins import origin_of
+from labelprobe.corpus.predictions import add_texts, read_probabilities, read_verdicts
 from labelprobe.corpus.readers import read_table
-from labelprobe.corpus.readers.table import Table, place
+from labelprobe.corpus.readers.table import Table
 from labelprobe.corpus.storage import data_hash
-from labelprobe.corpus.types import BINARY, Corpus
+from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import OneTaskJudge
 from labelprobe.judges.outputs import OutputsJudge
@@ -48,13 +52,8 @@ class TableJudge(OneTaskJudge):
 
         Refuses a row of the table that this judge has matched to another text before.
         """
-        cells = self.table.cells
-        # A run's verdicts cover several corpora, whose ids may collide.
-        if "corpus" in cells and (cells["corpus"] == corpus.name).any():
-            candidates = cells["corpus"] == corpus.name
-        else:
-            candidates = pd.Series(True, index=cells.index)
-        joined = join(corpus, Table(self.table.name, cells[candidates]), self.spec, self.key)
+        candidates = rows_about(corpus, self.table)
+        joined = join(corpus, self.table.only(candidates), self.spec, self.key)
         positions = np.where(joined.positions < 0, -1, np.flatnonzero(candidates)[joined.positions])
         for row, key in zip(positions.tolist(), corpus.rows["key"], strict=True):
             if row >= 0 and self._key_of_row.setdefault(row, key) != key:
@@ -101,14 +100,6 @@ def has_statuses(table: Table) -> bool:
     return "status" in table and bool(table.cells["status"].isin(STATUSES).all())
 
 
-def add_texts(table: Table, run: Run) -> pd.DataFrame:
-    """Give a run's verdicts their texts, to catch a join to another corpus's ids. Returns their rows."""
-    ids = pd.MultiIndex.from_frame(table.cells[["corpus", "id"]])
-    rows = run.rows.set_index(["corpus", "id"]).loc[ids]
-    table.cells["text"] = rows["text"].array
-    return rows
-
-
 def check_statuses(specs: Mapping[str, Schema | None]) -> None:
     """Refuse two sets of predictions that would share a column `status`. `specs` are by config key."""
     columns: dict[tuple[Any, ...], str] = {}
@@ -152,14 +143,20 @@ class SavedJudge(TableJudge):
         path = Path(spec.saved).expanduser()
         if path.is_dir():
             table = self._read_run(Run(path).finished(), spec, key)
+        elif spec.saved in catalog() and not path.exists():
+            table = _read_catalog(spec, key)
         else:
             table = _read_file(path, spec, key)
         super().__init__(spec, key, table)
-        labels = make_labels("saved", self.table.column(spec.column, f"{key}.column"), spec, key)
+        labels = make_labels("saved", label_cells(self.table, spec.column, spec, key), spec, key)
         self.classes = labels.classes
         self.mapping = labels.describe_mapping()
-        self.columns = {"label": labels.values, **self._scores()}
-        self.gives_probabilities = len(self.columns) > 1
+        self.columns = {"label": labels.values}
+        probabilities = read_probabilities(self.table, spec, spec.score, self.classes, key)
+        self.gives_probabilities = probabilities is not None
+        if probabilities is not None:
+            for name, column in zip(self.classes, probabilities.T, strict=True):
+                self.columns[f"scores.{name}"] = pd.Series(column)
         if has_statuses(self.table):
             self.columns["status"] = self.table.cells["status"]
         for name in _DETAIL_READERS:
@@ -170,41 +167,12 @@ class SavedJudge(TableJudge):
         return SavedJudge(other_predictions(self.spec, changes["saved"], changes["key"]), changes["key"])
 
     def _read_run(self, run: Run, spec: SavedSpec, key: str) -> Table:
-        """The table of a run's main verdicts, unless `where` names a variant."""
-        table = read_side_file(run.path / "verdicts.jsonl", spec, key)
-        if "variant" not in spec.where and (table.cells["variant"] == "").any():
-            table.drop(table.cells["variant"] != "", "a variant")
+        table = read_verdicts(run, spec, key)
         rows = add_texts(table, run)
         if "details.trained_on" in table:
             trained_on = (table.cells["details.trained_on"] == "true").to_numpy()
             self.trained_keys = frozenset(rows["key"][trained_on])
         return table
-
-    def _scores(self) -> dict[str, pd.Series]:
-        """The probability of each class, where the file has it."""
-        spec = self.spec
-        if spec.score is None and all(f"scores.{name}" in self.table for name in self.classes):
-            return {f"scores.{name}": self._numbers(f"scores.{name}") for name in self.classes}
-        if spec.score is None and spec.threshold is None:
-            return {}
-        if self.classes != BINARY:
-            raise UserError(
-                f"{self.key}.score is the positive class's probability, so it needs {self.key}.positive"
-            )
-        numbers = self._numbers(spec.score or spec.column)
-        cells = self.table.column(spec.score or spec.column, f"{self.key}.score")
-        strays = (cells.str.strip() != "") & ~numbers.between(0, 1)
-        if strays.any():
-            if spec.score is None:
-                return {}  # The threshold cuts something other than a probability.
-            raise UserError(
-                f"{place(cells, strays)}: '{cells[strays].iloc[0][:40]}' is no "
-                f"probability from 0 to 1. Check {self.key}.score"
-            )
-        return {"scores.negative": 1 - numbers, "scores.positive": numbers}
-
-    def _numbers(self, column: str) -> pd.Series:
-        return self.table.column(column, f"{self.key}.score").map(as_number).astype(float)
 
     def verdicts(self, corpus: Corpus) -> list[Verdict]:
         if is_own_file(self.table, corpus) and "column" not in self.spec.model_fields_set:
@@ -227,7 +195,12 @@ class SavedJudge(TableJudge):
         return Verdict(filled["label"], scores if len(scores) == len(self.classes) else None, details=details)
 
     def describe(self) -> dict[str, Any]:
-        return {"model": f"saved in {self.table.name}", "column": self.spec.column, "mapping": self.mapping}
+        return {
+            "model": f"saved in {self.table.name}",
+            "column": self.spec.column,
+            "mapping": self.mapping,
+            "origin": origin_of(self.table, [self.spec.column], None, self.spec.where),
+        }
 
 
 def saved_judge(spec: SavedSpec, key: str) -> SavedJudge | OutputsJudge:
@@ -245,6 +218,15 @@ def saved_judge(spec: SavedSpec, key: str) -> SavedJudge | OutputsJudge:
         for name in outputs
     }
     return OutputsJudge(parts, f"{key}.where.task")
+
+
+def _read_catalog(spec: SavedSpec, key: str) -> Table:
+    """The table of a corpus of the catalog, in which a model's or an annotator's labels are a column."""
+    table = catalog_table(spec.saved)
+    if "column" not in spec.model_fields_set:
+        raise UserError(f"Which column of {spec.saved} ({listing(table.cells, 25)})? Try {key}.column=NAME")
+    table.keep(spec.where, key)
+    return table
 
 
 def _read_file(path: Path, spec: SavedSpec, key: str) -> Table:

@@ -51,7 +51,7 @@ class ClassifierSpec(_Predicting):
 
 
 class SavedSpec(LabelRule):
-    saved: Location = Field(description="A file of predictions, or an evaluate run.")
+    saved: Location = Field(description="A file of predictions, an evaluate run, or a catalog corpus.")
     column: str = Field("label", description="The column that holds the predictions.")
     score: str | None = Field(None, description="A column with the positive class's probability.")
 

@@ -41,7 +41,7 @@ def in_suite_schema(spec: CorpusSpec, key: str) -> CorpusSpec:
     except UserError:
         return spec  # Loading it as an ordinary corpus says what is wrong, if anything is.
     keys = {part: getattr(suite, part) for part in ("text", "id", "group") if not getattr(spec, part)}
-    labels = {name: rule for name, rule in suite.labels.items() if rule and rule.column in table}
+    labels = {name: rule for name, rule in suite.labels.items() if rule and str(rule.column) in table}
     present = {part: column for part, column in keys.items() if column in table}
     return spec.model_copy(update={**present, "labels": labels | spec.labels})
 

@@ -84,19 +84,27 @@ class CorporaKeys(Schema):
         return [open_corpus(spec, name, f"corpora.{name}") for name, spec in self.corpora.items()]
 
 
-def open_corpus(spec: CorpusSpec, name: str | None = None, key: str = "corpus") -> Corpus:
+def open_corpus(
+    spec: CorpusSpec, name: str | None = None, key: str = "corpus", votes_by: Sequence[str] = ()
+) -> Corpus:
     """Load a corpus, and say what was read: its licence, what was dropped, and how labels became classes."""
-    corpus = on_main(lambda: load_corpus(spec, name, key))
+    corpus = on_main(lambda: load_corpus(spec, name, key, votes_by))
     dropped = "".join(f"; {count:,} dropped ({reason})" for reason, count in corpus.dropped.items())
     say(f"{corpus.name}: {len(corpus):,} rows{dropped}. {corpus.credit}".rstrip())
     for labels in corpus.label_sets():
+        if labels.part_of:
+            continue
         unlabelled = int((~labels.covered).sum())
         line = f"  {labels.name}: {labels.describe_mapping()}"
         if unlabelled:
             line += f" ({unlabelled:,} rows have no label)"
         say(line)
+        if labels.votes is not None:
+            say(f"    {labels.describe_votes()}")
     for remark in corpus.notes:
         say(f"  {remark}")
+    for warning in corpus.warnings:
+        say(f"  Warning: {warning}")
     return corpus
 
 
@@ -204,7 +212,7 @@ def without_own_labels(spec: CorpusSpec, out: Path) -> CorpusSpec:
     labels = {
         name: rule
         for name, rule in spec.labels.items()
-        if not (rule and rule.path and Path(rule.path).expanduser().resolve() in written)
+        if not (rule and any(path.resolve() in written for _, path in rule.files))
     }
     for name in spec.labels.keys() - labels.keys():
         say(f"The label set {name} is not read: it is in {out}, which this run writes.")

@@ -259,9 +259,9 @@ annotation-paradigms:
     id: id
     labels:
       original: {<<: *vote, column: orig_label}
-      g1: {column: g1_share, threshold: 0.5, ignore: 0.5}
-      g2: {column: g2_share, threshold: 0.5, ignore: 0.5}
-      g3: {column: g3_share, threshold: 0.5, ignore: 0.5}
+      g1: {<<: *vote, column: ["g1_?", "g1_1?", g1_20]}
+      g2: {<<: *vote, column: ["g2_?", "g2_1?", g2_20]}
+      g3: {<<: *vote, column: ["g3_?", "g3_1?", g3_20]}
       g1_1: {<<: *vote, column: g1_1}
       g1_2: {<<: *vote, column: g1_2}
       g1_3: {<<: *vote, column: g1_3}
@@ -420,3 +420,157 @@ hebrew-detox:
   spec:
     language: he
     text: Sentence
+
+kern:
+  about: 3,000 of Davidson's tweets with about 15 votes each, cast under five designs of the screen (version).
+  credit: Labelled by the 917 annotators of Kern et al. 2023, on tweets of Davidson et al. 2017.
+  licence: none stated
+  builder: kern
+  files:
+    train:
+      path: chkern/tweet-annotation-sensitivity/557bfa6bcb700bceb8b550208bbf78be4bfe57e6/data/full_train_s.csv
+      sha256: da555879a1808f644c0b577c72568eb0d4bc4ebb51842e4b0f3fe7a3298a217b
+    test:
+      path: chkern/tweet-annotation-sensitivity/557bfa6bcb700bceb8b550208bbf78be4bfe57e6/data/full_test_s.csv
+      sha256: 2607470cc91c42b84a0de488c077d44bd494d47f1abdf5e2c75e73aef582aa55
+  spec:
+    language: en
+    text: text
+    id: id
+    annotator: annotator
+    split: split
+    labels:
+      hate: {column: hate}
+      offensive: {column: offensive}
+
+md-agreement:
+  about: English tweets on three topics (domain), with five votes each on offence.
+  credit: Labelled by the 819 annotators of Leonardelli et al. 2021, as given out for LeWiDi 2023.
+  licence: none stated
+  builder: md_agreement
+  files:
+    train:
+      path: Le-Wi-Di/le-wi-di.github.io/45d7b06e4c36b59472d6bdf9281f7f1e395eb0e0/LeWiDi_2-2023/MD-Agreement_dataset/MD-Agreement_train.json
+      sha256: 0b100595f7d10fd9b4624c647af2888597472b2dea90643dc788278714f57a6d
+    validation:
+      path: Le-Wi-Di/le-wi-di.github.io/45d7b06e4c36b59472d6bdf9281f7f1e395eb0e0/LeWiDi_2-2023/MD-Agreement_dataset/MD-Agreement_dev.json
+      sha256: b42b6b54015589504de259241e14c17ff605baab4eb146effcb17a95fbfd69f5
+    test:
+      path: Le-Wi-Di/le-wi-di.github.io/45d7b06e4c36b59472d6bdf9281f7f1e395eb0e0/LeWiDi_2-2023/MD-Agreement_dataset/MD-Agreement_test.json
+      sha256: a30f185ece8bc99a45ce50e0311593ee1a6882a816c93f6915cabd368f3fad53
+  spec:
+    language: en
+    text: text
+    id: id
+    split: split
+    labels:
+      offensive: {column: annotations, annotator: annotators}
+
+textclass:
+  about: English texts, half of them toxic. Eight LLMs and Perspective have labelled the test rows too.
+  credit: Labelled by the annotators behind TextDetox; the models' labels are from González-Bustamante's TextClass Benchmark.
+  licence: CC BY 4.0
+  builder: textclass
+  on_request: [gpt-*, gemini-*, claude-*, deepseek-*, llama*, qwen*, perspective]
+  files:
+    train:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/textdetox/EN/X_train.csv
+      sha256: 19de2274ae6bb7ed4a78a771593b89dcb9685b2c4c6b6eed89832d592a3ca0d2
+    train_labels:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/textdetox/EN/y_train.csv
+      sha256: 38adcd81d19f196032b7e2cbf3e01662d7869088e0519db7410d9d867926ce76
+    validation:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/textdetox/EN/X_val.csv
+      sha256: 6f6446449a92f4e54a42fe09bcc66ff796b9d01d7d6ef9613937907d177ad936
+    validation_labels:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/textdetox/EN/y_val.csv
+      sha256: 6594fe2b6c263e1c12cdd150ce27cddff562efb00eb9d210c80652a5262f8831
+    test:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/textdetox/EN/X_test.csv
+      sha256: 9d03003a006ec3eb934c1a7830fd453fbfd81d6d344aa991aca5ff21325e0149
+    test_labels:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/textdetox/EN/y_test.csv
+      sha256: aee33e4d1dac13d6585c48e97be1849f99eeb7b86f3b764f5e4015aa61d4b5bc
+    gpt-4o-mini:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/gpt-4o-mini-2024-07-18.csv
+      sha256: 6663f30d347c6abf2cdbbdff743d67a1791063e2c74a370af9938c20ba02ae9c
+    gemini-1.5-flash:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/gemini-1.5-flash.csv
+      sha256: 9022f1b7789e90a4f93de0241668aeb94fdd104878dbb495eefb1b6ce42fc338
+    gpt-4o:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/gpt-4o-2024-11-20.csv
+      sha256: cc61976b9164920c28fd5b9cbb9dbc6eb21f320698fbf584383366d8422de246
+    gpt-3.5-turbo:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/gpt-3.5-turbo-0125.csv
+      sha256: c050003f58c8e0a66ce75a8c932b0e7bc01991d10a6c5d24908ae1eaff766c4c
+    claude-3.5-sonnet:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/claude-3-5-sonnet-20241022.csv
+      sha256: 698fe69df23b8f9b8fefc318a1b49abfb648f4067ac8c62c3a30c7d1bcff48d4
+    deepseek-chat:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/deepseek-chat.csv
+      sha256: 491021fa3bdc185e449877af9dc98e93148fb4aceb6af26900bd426fb18b5079
+    llama3.1:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/llama3.1.csv
+      sha256: 4ce0f8cda12c6084e2c09a15b4b5007d27497348fe42476faeb6a7af4a889d6a
+    qwen2.5:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/qwen2.5.csv
+      sha256: 478dc19b514776d5a67d0e9d782f6c95361c5d31808e90f675ad287a87cccc20
+    perspective:
+      path: bgonzalezbustamante/TextClass-Benchmark/75d5a411312d6dc85e4685089e28f1f25eb51295/data/toxicity_EN_cycle_11/perspective70.csv
+      sha256: 80ada2416cb904f97ac64b34145575b0e99437583346d80cc1fff0ef17772d57
+  spec:
+    language: en
+    text: text
+    id: id
+    split: split
+    labels:
+      original: {column: toxic}
+      gpt-4o-mini: {column: gpt-4o-mini, model_labelled: true}
+      gemini-1.5-flash: {column: gemini-1.5-flash, model_labelled: true}
+      gpt-4o: {column: gpt-4o, model_labelled: true}
+      gpt-3.5-turbo: {column: gpt-3.5-turbo, model_labelled: true}
+      claude-3.5-sonnet: {column: claude-3.5-sonnet, model_labelled: true}
+      deepseek-chat: {column: deepseek-chat, model_labelled: true}
+      llama3.1: {column: llama3.1, model_labelled: true}
+      qwen2.5: {column: qwen2.5, model_labelled: true}
+      perspective: {column: perspective, model_labelled: true}
+
+toxic-chat:
+  about: Prompts to a chatbot, labelled for toxicity, and again by gpt-oss-safeguard-20b under two policies.
+  credit: Labelled by the annotators of Lin et al. 2023, though no person saw 853 negatives (human_annotation); the model's labels are from DNGros/gptossexp-workspace.
+  licence: MIT; the texts are believed to be for non-commercial use
+  builder: toxic_chat
+  on_request: [safeguard-*]
+  files:
+    safeguard-known:
+      path: DNGros/gptossexp-workspace/4ac3dbed1454c3dcce1c494bad59b424aa8c6fdd/results/toxicchat0124/GPT_OSS_safeguarded_20B/toxic_chat_toxic_known_dataset_test_n2000.parquet
+      sha256: a062fefec7246a15571cd1ad2620b4dd8a4b0439c8fb905c072713c707286c91
+    safeguard-claude:
+      path: DNGros/gptossexp-workspace/4ac3dbed1454c3dcce1c494bad59b424aa8c6fdd/results/toxicchat0124/GPT_OSS_safeguarded_20B/toxic_chat_toxic_chat_claude_1_test_n2000.parquet
+      sha256: 4f7ef3ac6d4622474d6fed9818d9b13e7f9bd47e9d79a7717475e0895f423b26
+  spec:
+    language: en
+    text: user_input
+    id: conv_id
+    labels:
+      original: {column: toxicity}
+      safeguard-known: {column: safeguard-known, model_labelled: true}
+      safeguard-claude: {column: safeguard-claude, model_labelled: true}
+
+toxic-spans:
+  about: Toxic English comments, with the offsets of the characters that make them so (spans).
+  credit: Marked by the annotators of Pavlopoulos et al. 2021.
+  licence: CC0
+  builder: toxic_spans
+  files:
+    validation:
+      path: ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/SemEval2021/data/tsd_trial.csv
+      sha256: 6bb8e9a16470c0269ac8727fd8bb77df68d8fb27955d9f5ff29ad724505622e8
+    test:
+      path: ipavlopoulos/toxic_spans/beaf170538df8275c3447b2e26070f2f82e55272/SemEval2021/data/tsd_test.csv
+      sha256: 74f4dd086667fdad6198539ff9201d1f25f3a94c5169da1e7643a949974bf6b8
+  spec:
+    language: en
+    text: text
+    id: id
+    split: split

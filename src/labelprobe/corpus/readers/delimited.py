@@ -1,12 +1,15 @@
 """Reading CSV and TSV files."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from labelprobe.corpus.cells import fold
+from labelprobe.corpus.readers.headers import headerless_error, named_header
+from labelprobe.corpus.readers.lines import FASTTEXT_LABEL
+from labelprobe.corpus.readers.opening import extension, open_text
 from labelprobe.corpus.readers.table import (
     HEADER_WITHIN,
     Line,
@@ -14,40 +17,108 @@ from labelprobe.corpus.readers.table import (
     Wanted,
     find_header,
     missing_column,
-    open_text,
     table_of,
 )
 from labelprobe.corpus.spec import FileOptions
 from labelprobe.errors import UserError
 
 MAX_CELL_CHARACTERS = 1_000_000
+_INNER_BREAK = "\ud800"
+"""Stands in for a carriage return inside a cell while its row is parsed. No decoded file holds it."""
 
 
 def read_delimited(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Table:
     """Read a delimited file, finding its header and, unless the options name it, its delimiter."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     quoting: Any = csv.QUOTE_NONE if options.quotes is False else csv.QUOTE_MINIMAL
-    with open_text(path, options) as file:
+    with open_text(path, options, newline="") as file:
         head = list(islice(file, HEADER_WITHIN))
         if head and "\0" in head[0]:
             raise UnicodeError  # `reading` turns this into advice on encodings.
-        delimiter, start = _find_delimiter(head, _possible_delimiters(path, options), wanted)
-        header = _split_line(head[start], delimiter) if head else []
-        for column, column_key in wanted.items():
-            if fold(column) not in map(fold, header):
-                raise missing_column(str(path), column, column_key, filter(str.strip, header))
+        delimiters = _possible_delimiters(path, options)
+        if options.columns:
+            delimiter = _steadiest_delimiter(head, delimiters, len(options.columns))
+            header = named_header(str(path), _rows(head, delimiter), options.columns, key)
+            start = -1
+        else:
+            delimiter, start = _find_delimiter(head, delimiters, wanted)
+            header = _split_line(head[start], delimiter) if head else []
+        _check_header(str(path), header, head, delimiters, wanted, options, key)
         # Where a space follows each comma of the header, a quoted cell opens after that space too.
-        spaced = bool(head) and delimiter != "\t" and f"{delimiter} " in head[start]
-        lines = chain(head[start + 1 :], file)
+        spaced = start >= 0 and bool(head) and delimiter != "\t" and f"{delimiter} " in head[start]
+        telling_lines = (
+            [line for line in head if line.strip()] if options.columns else head[start : start + 1]
+        )
+        ends_in_returns = 2 * sum(line.endswith("\r") for line in telling_lines) >= len(telling_lines)
+        lines = _whole_lines(chain(head[start + 1 :], file), delimiter, len(header), ends_in_returns)
         reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=spaced)
         return table_of(str(path), header, _checked_lines(reader, start + 1, header, path, options, key))
+
+
+def _check_header(
+    name: str,
+    header: list[str],
+    head: list[str],
+    delimiters: str,
+    wanted: Wanted,
+    options: FileOptions,
+    key: str,
+) -> None:
+    """Refuse a header that lacks a wanted column, with the advice that fits what the file seems to be."""
+    for column, column_key in wanted.items():
+        if fold(column) in map(fold, header):
+            continue
+        finds_nothing = not options.columns and not set(map(fold, wanted)) & set(map(fold, header))
+        if finds_nothing and head and FASTTEXT_LABEL in head[0]:
+            raise UserError(f"{name} looks like a file for fastText. Try {key}.format=fasttext")
+        rows = _rows(head, _steadiest_delimiter(head, delimiters))
+        error = headerless_error(name, rows, column, column_key, key, is_text=True) if finds_nothing else None
+        raise error or missing_column(name, column, column_key, filter(str.strip, header))
+
+
+def _whole_lines(pieces: Iterable[str], delimiter: str, width: int, ends_in_returns: bool) -> Iterator[str]:
+    """The lines, each ending in a line feed. `pieces` end at every kind of line break.
+
+    pandas leaves a text with a lone carriage return unquoted. So in a file whose lines end in line feeds,
+    such a return is part of its cell, unless it stands between whole rows.
+    """
+    waiting: list[str] = []
+    for piece in chain(pieces, [""]):
+        if piece.endswith("\r") and not ends_in_returns:
+            waiting.append(piece[:-1])
+        elif waiting:
+            parts = [*waiting, piece.rstrip("\r\n")]
+            waiting = []
+            if all(part.count(delimiter) >= max(1, width - 1) for part in parts if part.strip()):
+                yield from (f"{part}\n" for part in parts)
+            else:
+                yield _INNER_BREAK.join(parts) + "\n"
+        elif piece:
+            yield piece.rstrip("\r\n") + "\n"
 
 
 def _possible_delimiters(path: Path, options: FileOptions) -> str:
     """The characters that may separate the cells, the likeliest first."""
     if options.delimiter:
         return options.delimiter.replace("tab", "\t")
-    return ",;\t|" if path.suffix.lower() == ".csv" else "\t,;|"
+    is_csv = options.format == "csv" if options.format else extension(path) == ".csv"
+    return ",;\t|" if is_csv else "\t,;|"
+
+
+def _rows(head: list[str], delimiter: str) -> list[list[str]]:
+    return [_split_line(line, delimiter) for line in head if line.strip()]
+
+
+def _steadiest_delimiter(head: list[str], delimiters: str, width: int | None = None) -> str:
+    """The delimiter that cuts the most lines into `width` cells, or else into as many as the first has."""
+
+    def steady_lines(delimiter: str) -> int:
+        widths = list(map(len, _rows(head, delimiter)))
+        if width is not None and width in widths:
+            return len(head) + widths.count(width)
+        return widths.count(widths[0]) if widths and widths[0] > 1 else 0
+
+    return max(delimiters, key=steady_lines)
 
 
 def _split_line(line: str, delimiter: str) -> list[str]:
@@ -82,8 +153,9 @@ def _checked_lines(
     try:
         for cells in reader:
             if any(map(str.strip, cells[named_width:])):
+                names = f"{key}.columns" if options.columns else "the header"
                 raise UserError(
-                    f"{path}, row {number} has more cells than the header has names ({named_width}). Put "
+                    f"{path}, row {number} has more cells than {names} has names ({named_width}). Put "
                     f"quotation marks around a text that holds {delimiter!r}, or set {key}.delimiter"
                 )
             spans_lines = lines_above + reader.line_num > number
@@ -92,6 +164,8 @@ def _checked_lines(
                     f"{path}, row {number}: a quoted cell runs over lines that look like rows of their own. "
                     f"{advice}; if the cell is meant, set {key}.quotes=true"
                 )
+            if _INNER_BREAK in "".join(cells):
+                cells = [cell.replace(_INNER_BREAK, "\n") for cell in cells]
             yield number, cells
             number = lines_above + reader.line_num + 1
     except csv.Error as error:

@@ -33,7 +33,8 @@ def read_saved(folder: Path, key: str) -> Parts:
         return tables_of_dataset(str(folder), datasets.load_from_disk(str(folder)))
     except OSError:
         raise UserError(
-            f"{folder} is a folder, but not one saved by `datasets`. Name a file in {key}.path"
+            f"{folder} is a folder, but neither one saved by `datasets` nor one of .txt files. "
+            f"Name a file in {key}.path"
         ) from None
 
 

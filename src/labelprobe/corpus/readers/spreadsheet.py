@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from labelprobe.corpus.cells import as_text, fold
+from labelprobe.corpus.readers.headers import headerless_error, named_header
+from labelprobe.corpus.readers.opening import open_bytes
 from labelprobe.corpus.readers.table import HEADER_WITHIN, Header, Line, Table, Wanted, find_header, table_of
 from labelprobe.corpus.spec import FileOptions
 from labelprobe.errors import UserError, listing
@@ -20,12 +22,12 @@ def read_xlsx(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Tab
     from openpyxl import load_workbook
 
     try:
-        with zipfile.ZipFile(path) as archive:
+        with open_bytes(path) as file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_XLSX_BYTES:
                 raise UserError(
                     f"{path} unpacks to over the limit of {MAX_XLSX_BYTES:,} bytes. Save it as CSV."
                 )
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        with warnings.catch_warnings(action="ignore"), open_bytes(path) as file:
             book = load_workbook(file, read_only=True, data_only=True)
             sheets = {sheet.title: sheet for sheet in book.worksheets}
             sheet = _choose_sheet(sheets, path, wanted, options, key)
@@ -35,7 +37,16 @@ def read_xlsx(path: Path, wanted: Wanted, options: FileOptions, key: str) -> Tab
     start = _header_of(lines, wanted).position
     while lines and not any(lines[-1][1]):  # Formatting alone makes a sheet reach past its data.
         lines.pop()
+    top_rows = [cells for _, cells in lines[:HEADER_WITHIN] if any(cells)]
+    if options.columns:
+        if any(any(cells[len(options.columns) :]) for _, cells in lines):
+            raise UserError(f"{path} has more columns than {key}.columns has names.")
+        return table_of(str(path), named_header(str(path), top_rows, options.columns, key), lines)
     header = lines[start][1] if lines else []
+    if wanted and not set(map(fold, wanted)) & set(map(fold, header)):
+        column, column_key = next(iter(wanted.items()))
+        if error := headerless_error(str(path), top_rows, column, column_key, key):
+            raise error
     return table_of(str(path), header, lines[start + 1 :])
 
 
@@ -59,6 +70,8 @@ def _choose_sheet(sheets: dict[str, Any], path: Path, wanted: Wanted, options: F
                 f"{path} has no sheet '{options.sheet}' (found: {listing(sheets)}). Check {key}.sheet"
             )
         return sheets[names[0]]
+    if options.columns:
+        wanted = {}  # With no header, any sheet that is not empty may be the one.
     ranks = {name: _header_of(_sheet_lines(sheet), wanted).rank for name, sheet in sheets.items()}
     fitting = [name for name, rank in ranks.items() if rank.wanted_columns == len(wanted) and rank.names > 0]
     if len(fitting) > 1:

@@ -1,17 +1,20 @@
 """A table of text cells with folded column names, and finding its header."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from labelprobe.corpus.cells import fold
-from labelprobe.corpus.spec import FileOptions
-from labelprobe.errors import UserError, first_line, listing
+from labelprobe.corpus.cells import fold, whole_text
+from labelprobe.corpus.readers.nesting import follow, holds_objects, paths_in
+from labelprobe.errors import UserError, listing
 
+FILE_SPLIT = "(split)"
+"""The column with the split that each row's file was given as."""
 HEADER_WITHIN = 30
 """How many lines at the top of a file are searched for its header."""
 
@@ -21,27 +24,151 @@ Wanted = dict[str, str]
 """The columns that must be there, each with the config key that names it."""
 
 
+Lists = dict[str, dict[tuple[str, int], list[Any]]]
+"""The cells that are lists, by column and then by file and row number."""
+
+
+class Extent(NamedTuple):
+    """How far one file reaches, for a join by line."""
+
+    numbers: np.ndarray
+    """The number of each of its rows, the blank ones too."""
+    filled: int
+    """How many of those there are up to the last that is not blank."""
+
+
 @dataclass
 class Table:
     """The text cells of a file, and how many of its rows were dropped, by reason.
 
-    `cells` is indexed by file and row number, so that a message can point at a row.
+    `cells` is indexed by file and row number, so that a message can point at a row. A column's name may
+    also be a path into a list.
     """
 
     name: str
     cells: pd.DataFrame
     dropped: dict[str, int] = field(default_factory=dict)
+    lists: Lists = field(default_factory=dict)
+    extents: dict[str, Extent] = field(default_factory=dict)
+    lacking: dict[str, list[str]] = field(default_factory=dict)
+    """For a column that only some of the table's files have, the files without it."""
+
+    @classmethod
+    def joined(cls, tables: Sequence["Table"]) -> "Table":
+        """The rows of several tables, one after another."""
+        lists: Lists = {}
+        for table in tables:
+            for column, values in table.lists.items():
+                lists.setdefault(column, {}).update(values)
+        return cls(
+            name=" + ".join(table.name for table in tables),
+            cells=pd.concat([table.cells for table in tables]).fillna(""),
+            dropped=dict(sum((Counter(table.dropped) for table in tables), Counter())),
+            lists=lists,
+            extents={file: extent for table in tables for file, extent in table.extents.items()},
+        )
+
+    def only(self, mask: Any) -> "Table":
+        """A copy with just the rows at which a mask is true."""
+        return replace(self, cells=self.cells[mask], dropped=dict(self.dropped))
 
     def __contains__(self, column: str) -> bool:
-        return fold(column) in self.cells
+        return fold(column) in self.cells or self._followed(column, set()) is not None
 
     def column(self, name: str, key: str) -> pd.Series:
         """The column of that name, which must stand just once. `key` is the config key that names it."""
-        if name not in self:
-            raise missing_column(self.name, name, key, self.cells.columns)
+        if fold(name) not in self.cells:
+            texts = list(map(whole_text, self.values(name, key)))
+            return pd.Series(texts, index=self.cells.index, name=fold(name), dtype="str")
         if f"{fold(name)} (2)" in self.cells:
             raise UserError(f"{self.name} has two columns called '{name}'. Rename one, and name it in {key}.")
         return self.cells[fold(name)]
+
+    def has_lists(self, name: str) -> bool:
+        """Whether the column holds lists, or is a path into them."""
+        return fold(name) in self.lists or fold(name) not in self.cells
+
+    def values(self, name: str, key: str) -> list[Any]:
+        """A column's cells, with each list as a list."""
+        if fold(name) in self.cells:
+            lists = self.lists.get(fold(name), {})
+            return [lists.get(row, cell) for row, cell in self.column(name, key).items()]  # type: ignore[arg-type]
+        questions: set[str] = set()
+        values = self._followed(name, questions)
+        if values is None:
+            raise missing_column(self.name, name, key, self.known_columns())
+        if len(questions) > 1:
+            raise UserError(
+                f"{self.name}: '{name}' leads to the answers of several questions. In {key}, write the "
+                f"name of one in place of its position: {listing(sorted(questions))}"
+            )
+        return values
+
+    def plain_values(self, name: str, key: str) -> list[Any]:
+        """As `values`, for a column that must hold texts or labels, and no objects."""
+        values = self.values(name, key)
+        objects = list(islice(filter(holds_objects, values), 20))
+        if objects:
+            paths = dict.fromkeys(path for value in objects for path in paths_in(value, fold(name)))
+            raise UserError(
+                f"{self.name}: '{name}' holds whole objects. Set {key} to a path into them: "
+                + ", ".join(islice(paths, 25))
+            )
+        return values
+
+    def _followed(self, path: str, questions: set[str]) -> list[Any] | None:
+        """What a path into a column of lists leads to in each row; None if it leads nowhere."""
+        path = fold(path)
+        for column, lists in self.lists.items():
+            if path.startswith(f"{column}."):
+                steps = path.removeprefix(f"{column}.").split(".")
+                values = [follow(lists.get(row), steps, questions) for row in self.cells.index]
+                if any(whole_text(value).strip(", ") for value in values):
+                    return values
+        return None
+
+    def known_columns(self) -> list[str]:
+        """The columns, and paths into the first lists of each, for a message."""
+        names = list(self.cells.columns)
+        for column, lists in self.lists.items():
+            names += (path for value in islice(lists.values(), 20) for path in paths_in(value, column))
+        return list(dict.fromkeys(names))
+
+    def lines(self) -> pd.DataFrame | None:
+        """Each row's `file`, its `line` among that file's rows, and how far that file reaches.
+
+        None for a table that is not simply its files' rows.
+        """
+        codes, files = pd.factorize(self.cells.index.get_level_values(0))
+        if any(file not in self.extents for file in files):
+            return None
+        numbers = self.cells.index.get_level_values(1).to_numpy()
+        extents = [self.extents[file] for file in files]
+        line = np.zeros(len(codes), dtype=np.int64)
+        for code, extent in enumerate(extents):
+            line[codes == code] = np.searchsorted(extent.numbers, numbers[codes == code])
+        columns: dict[str, Any] = {
+            "file": pd.Categorical.from_codes(codes, files),  # type: ignore[arg-type]
+            "split": self.cells[FILE_SPLIT].array if FILE_SPLIT in self.cells else "",
+            "line": line,
+            "filled": np.array([extent.filled for extent in extents])[codes],
+            "lines": np.array([len(extent.numbers) for extent in extents])[codes],
+        }
+        return pd.DataFrame(columns)
+
+    def fix_encoding(self) -> None:
+        """Mend the cells whose UTF-8 was read in another encoding and then saved again."""
+        from ftfy import fix_encoding
+
+        def mended(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: mended(item) for name, item in value.items()}
+            if isinstance(value, list):
+                return list(map(mended, value))
+            return fix_encoding(value) if isinstance(value, str) and not value.isascii() else value
+
+        self.cells = self.cells.apply(map_distinct, args=(mended,))
+        self.lists = mended(self.lists)
 
     def require(self, wanted: Wanted) -> None:
         """Raise a UserError unless each wanted column stands just once."""
@@ -77,12 +204,13 @@ def map_distinct(cells: pd.Series, function: Any) -> pd.Series:
     """`cells.map(function)`, calling the function once per distinct value."""
     codes, distinct = pd.factorize(cells)
     mapped = pd.array([function(value) for value in distinct.tolist()], dtype="str")
-    return pd.Series(mapped.take(codes, allow_fill=True), index=cells.index)
+    return pd.Series(mapped.take(codes, allow_fill=True), index=cells.index, name=cells.name)
 
 
 def missing_column(name: str, column: str, key: str, header: Iterable[str]) -> UserError:
     """The error for a table that lacks a column."""
-    return UserError(f"{name} has no column '{column}' (found: {listing(header, 25)}). Try {key}=NAME")
+    found = listing(header, 25, longest=80)
+    return UserError(f"{name} has no column '{column}' (found: {found}). Try {key}=NAME")
 
 
 def table_of(name: str, header: Sequence[str], lines: Iterable[Line]) -> Table:
@@ -90,11 +218,13 @@ def table_of(name: str, header: Sequence[str], lines: Iterable[Line]) -> Table:
     names = _column_names(header)
     width = len(names)
     numbers = []
+    blank_numbers = []
     rows = []
     dropped = {"blank row": 0, "repeat of the header": 0}
     for number, cells in lines:
         if not any(map(str.strip, cells)):
             dropped["blank row"] += 1
+            blank_numbers.append(number)
         elif width > 1 and cells[1:] == header[1:] and fold(cells[0]) == fold(header[0]):
             dropped["repeat of the header"] += 1
         else:
@@ -105,7 +235,10 @@ def table_of(name: str, header: Sequence[str], lines: Iterable[Line]) -> Table:
             rows.append(cells)
     frame = pd.DataFrame(rows, columns=names, dtype="str")
     frame.index = pd.MultiIndex.from_product([[name], numbers])
-    return Table(name, frame, {reason: count for reason, count in dropped.items() if count})
+    all_numbers = np.sort(np.array(numbers + blank_numbers, dtype=np.int64))
+    filled = int(np.searchsorted(all_numbers, numbers[-1])) + 1 if numbers else 0
+    counted = {reason: count for reason, count in dropped.items() if count}
+    return Table(name, frame, counted, extents={name: Extent(all_numbers, filled)})
 
 
 def _column_names(header: Sequence[str]) -> list[str]:
@@ -151,23 +284,3 @@ def find_header(top_rows: list[list[str]], wanted: Wanted) -> Header:
     if most_wanted > 0 and position > first + 3:
         position = first
     return Header(ranks[position], position)
-
-
-@contextmanager
-def reading(path: Path, options: FileOptions, key: str) -> Iterator[None]:
-    """Turn a file that can't be opened or decoded into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Can't read {path}: {error.strerror or first_line(error)}. Check {key}.") from None
-    except UnicodeError:
-        raise UserError(
-            f"{path} is not {options.encoding} text. Save it as UTF-8, or name its encoding: "
-            f"{key}.encoding=cp1255 (Hebrew Windows), cp1252 (Western Windows) or utf-16"
-        ) from None
-
-
-def open_text(path: Path, options: FileOptions) -> TextIO:
-    """Open a text file in the options' encoding, skipping the byte order mark of UTF-8."""
-    encoding = "utf-8-sig" if options.encoding == "utf-8" else options.encoding
-    return path.open(encoding=encoding)

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from labelprobe.corpus.cells import fold
+from labelprobe.corpus.predictions import add_texts
 from labelprobe.corpus.readers import read_table
 from labelprobe.corpus.readers.table import Table, place
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import Judge
 from labelprobe.judges.criteria.prompted import criterion_verdict
-from labelprobe.judges.saved import TableJudge, add_texts, has_statuses, is_own_file, prediction_columns
+from labelprobe.judges.saved import TableJudge, has_statuses, is_own_file, prediction_columns
 from labelprobe.judges.spec import SavedSpec
 from labelprobe.metrics.verdicts import Verdict
 from labelprobe.prompts.classification import answer_key

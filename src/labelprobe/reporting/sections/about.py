@@ -24,6 +24,7 @@ _HIDDEN_FACTS = (
     "seed",
     "baseline",
     "fingerprint",
+    "origin",
     "variants",
 )
 
