@@ -138,9 +138,28 @@ def test_marks_that_do_not_fit_their_texts_are_refused(cells, message):
 
 def test_a_rare_misfit_and_a_blank_beside_empty_lists_are_left_out():
     texts = [f"walrus {i}" for i in range(30)]
-    pieces, account = read(texts, ["[[0, 6]]"] * 27 + ["[]", "", "[[0, 60]]"])
-    assert pieces == [["walrus"]] * 27 + [[]]
+    pieces, account = read(texts, ["[0, 6]"] * 26 + ["[]", "", "NA", "see above"])
+    assert pieces == [["walrus"]] * 26 + [[]]
     assert account["misfits"] == 1
+
+
+def test_the_report_warns_of_marks_that_cut_words_or_lie_outside_their_text():
+    cells = ["[0, 6]"] * 20 + ["[1, 4]"] * 3 + ["[0, 60]"]
+    corpus = write_csv("c.csv", [{"id": i, "text": f"walrus {i}", "why": c} for i, c in enumerate(cells)])
+    run = labelprobe.explain(corpus=corpus, judge=lambda texts: [0.5] * len(texts), rationales="why")
+    page = run.report.read_text()
+    assert "3 of the corpus&#39;s 23 spans start or end inside a word" in page
+    assert "id 23: the span from 0 to 60" in page
+    assert record(run, "plausibility")["n"] == 23
+
+
+def test_marks_that_differ_between_the_rows_of_one_text_are_refused():
+    rows = [{"text": "old walrus", "who": who, "why": why} for who, why in (("a", "old"), ("b", "walrus"))]
+    corpus = {"path": write_csv("c.csv", rows), "annotator": "who"}
+    keys = {"judge": lambda texts: [0.9 if "walrus" in text else 0.1 for text in texts], "rationales": "why"}
+    with pytest.raises(UserError, match=r"corpus\.where\.who=NAME"):
+        labelprobe.explain(corpus=corpus, **keys)
+    assert value(labelprobe.explain(corpus=corpus | {"where": {"who": "b"}}, **keys), "span_f1") == 1
 
 
 def test_average_precision_is_scikit_learns_and_its_chance_level_is_the_mean_of_all_shuffles():

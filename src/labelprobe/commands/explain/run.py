@@ -89,6 +89,12 @@ def _rationales(settings: Config, corpus: Corpus, chosen: Corpus) -> Rationales 
     """People's marks, if a column is named. All rows help to tell how it is written, not just the chosen."""
     if not settings.rationales:
         return None
+    if settings.corpus.annotator and not corpus.has_column(settings.rationales.column):
+        raise UserError(
+            f"rationales: {corpus.name} has no column '{settings.rationales.column}' with one value for each "
+            "text. If annotators marked different words, choose one with corpus.where."
+            f"{settings.corpus.annotator}=NAME, or put a list for each of them in one cell."
+        )
     rationales = read_rationales(corpus, settings.rationales)
     if not any(map(rationales.stretches.get, chosen.ids)):
         raise UserError(

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from labelprobe.corpus.cells import written_list
 _NUMBERS = re.compile(r"[\[(]?\s*\d+(?:\.0+)?(?:(?:\s*[,;|:–-]\s*|\s+)\d+(?:\.0+)?)*\s*[\])]?")
 _WHOLE_NUMBER = re.compile(r"(\d+)(?:\.0+)?")
 _SEPARATOR = re.compile(r"[,;|،，、\n]")
+_MISSING = ("NA", "N/A", "nan", "NaN")
 _SWITCHES = {"false": 0, "true": 1}
 _ENDS = (("start", "end"), ("start_offset", "end_offset"), ("begin", "end"))
 
@@ -31,6 +33,8 @@ class Span(NamedTuple):
 def items_of(cell: str) -> list[Any]:
     """A cell's list, whether it is written as JSON, as Python, or bare."""
     cell = cell.strip()
+    if cell in _MISSING:
+        return []
     if _NUMBERS.fullmatch(cell):
         return list(map(int, _WHOLE_NUMBER.findall(cell)))
     with warnings.catch_warnings(action="ignore"):  # Python's parser comments on prose.
@@ -43,21 +47,26 @@ def items_of(cell: str) -> list[Any]:
 
 
 def format_of(column: Sequence[list[Any]]) -> Format | None:
-    """The format that a column's cells are in, or None if its numbers could mean several things."""
+    """The format that most of a column's cells are in, or None if its numbers could mean several things."""
     cells = [items for items in column if items]
-    leaves = [leaf for items in cells for leaf in _leaves(items)]
-    if all(_switch(leaf) is not None for leaf in leaves):
-        return "mask"
-    if any(isinstance(item, dict) or _is_span(item) for items in cells for item in items):
-        return "spans"
-    if any(_number(leaf) is None for leaf in leaves):
-        return "words"
-    if any(_is_list(item) for items in cells for item in items):
-        return "spans"
-    steps = [later - earlier for items in cells for earlier, later in pairwise(sorted(_numbers(items)))]
+    kinds = [_evident_format(items) for items in cells]
+    ((commonest, _),) = Counter(kinds).most_common(1)
+    if commonest:
+        return commonest
+    numbers = [sorted(_numbers(items)) for items, kind in zip(cells, kinds, strict=True) if kind is None]
+    steps = [later - earlier for row in numbers for earlier, later in pairwise(row)]
     if 2 * steps.count(1) > len(steps):
         return "offsets"
-    return "spans" if all(len(items) % 2 == 0 for items in cells) else None
+    return "spans" if all(len(row) % 2 == 0 for row in numbers) else None
+
+
+def _evident_format(items: list[Any]) -> Format | None:
+    """The format that one cell shows; None for a plain list of numbers."""
+    if all(_switch(leaf) is not None for leaf in _leaves(items)):
+        return "mask"
+    if any(isinstance(item, dict) or _is_list(item) for item in items):
+        return "spans"
+    return "words" if any(_number(item) is None for item in items) else None
 
 
 def offsets_as_spans(items: list[Any]) -> list[Span]:

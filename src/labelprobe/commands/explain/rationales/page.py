@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from labelprobe.commands.explain.metrics import Explained, is_above_zero
 from labelprobe.commands.explain.rationales.metrics import add_rationale_scores, score_texts
 from labelprobe.commands.explain.rationales.placing import Stretch
-from labelprobe.commands.explain.rationales.reading import FORMATS, UNITS, Account, cuts_many_words
+from labelprobe.commands.explain.rationales.reading import FORMATS, UNITS, USUAL_CUTTING, Account, cuts_words
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
@@ -92,7 +92,7 @@ def _reading_warnings(account: Account) -> Iterator[Prose]:
             f"out (first, {account['first_misfit']}).",
             "warning",
         )
-    if account["counting"] and cuts_many_words(account):
+    if account["counting"] and cuts_words(account, USUAL_CUTTING):
         yield Prose(
             f"{account['counting']['cutting']:,} of the corpus's {account['counting']['spans']:,} spans "
             "start or end inside a word. If they refer to another copy of the texts, the figures are wrong.",

@@ -27,6 +27,8 @@ MOST_MISFITS = 0.05
 """The share of rows whose marks may fail to fit their text. They are left out, with a warning."""
 MOST_CUTTING = 0.25
 """The share of spans that may start or end inside a word. People seldom mark so; shifted offsets do."""
+USUAL_CUTTING = 0.05
+"""Above this share the report warns. In Toxic Spans it is 0.4% of the test spans and 2% of the trial ones."""
 FORMATS = {
     "offsets": "the offset of each marked character",
     "spans": "the starts and ends of spans",
@@ -135,13 +137,18 @@ def _placer(
             marked[row.id] = (row.text, [span for spans in spans_of(row) for span in spans])
     counting = _counting(list(marked.values()), spec, format_)
     by_row = {row_id: _with_line_breaks(counting, *marks) for row_id, marks in marked.items()}
-    span_count = sum(len(spans) for _, spans in marked.values())
+    placed = [
+        (text, spans)
+        for row_id, (text, spans) in marked.items()
+        if all(by_row[row_id].place(text, span) for span in spans)
+    ]
+    span_count = sum(len(spans) for _, spans in placed)
     account["crlf"] = sum(row_counting.crlf for row_counting in by_row.values())
     account["counting"] = {
         "units": counting.units,
         "inclusive": counting.inclusive,
         "spans": span_count,
-        "cutting": span_count - _count_fitting(counting, list(marked.values())),
+        "cutting": span_count - _count_fitting(counting, placed),
     }
     return lambda row: [place_spans(row.text, spans, by_row[row.id]) for spans in spans_of(row)]
 
@@ -193,10 +200,10 @@ def _with_line_breaks(counting: Counting, text: str, spans: Sequence[Span]) -> C
     return counting
 
 
-def cuts_many_words(account: Account) -> bool:
-    """Whether so many spans start or end inside a word that the offsets are probably of another text."""
+def cuts_words(account: Account, share: float) -> bool:
+    """Whether more than this share of the spans start or end inside a word."""
     counting = account["counting"]
-    return counting is not None and counting["cutting"] > MOST_CUTTING * counting["spans"]
+    return counting is not None and counting["cutting"] > share * counting["spans"]
 
 
 def _check_fit(account: Account, filled_rows: int, spec: RationaleSpec) -> None:
@@ -208,7 +215,7 @@ def _check_fit(account: Account, filled_rows: int, spec: RationaleSpec) -> None:
             f"fit their text (first, {account['first_misfit']}). {advice} If the cells hold something "
             "else, set rationales.format to offsets, spans, words or mask."
         )
-    if account["counting"] and cuts_many_words(account) and not spec.format:
+    if account["counting"] and cuts_words(account, MOST_CUTTING) and not spec.format:
         raise UserError(
             f"{read_as} {account['counting']['cutting']:,} of the {account['counting']['spans']:,} spans in "
             f"'{spec.column}' start or end inside a word. {advice} They must count characters from 0, not "
