@@ -42,6 +42,13 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def keen_encoder(tmp_path_factory):
+    """Its frozen layers pass enough of a text on for LoRA to learn in a few epochs, and it has no dropout."""
+    folder = tmp_path_factory.mktemp("models") / "keen-bert"
+    return build_encoder(folder, initializer_range=0.2, hidden_dropout_prob=0, attention_probs_dropout_prob=0)
+
+
+@pytest.fixture(scope="session")
 def tiny_decoder(tmp_path_factory):
     return build_decoder(tmp_path_factory.mktemp("models") / "tiny-llama")
 

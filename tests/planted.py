@@ -46,6 +46,13 @@ def value(run, metric, **keys):
     return record(run, metric, **keys)["value"]
 
 
+def card_code(run):
+    """What the model card's own example defines."""
+    names = {"FOLDER": str(run.path / "model")}
+    exec((run.path / "model/README.md").read_text().split("```python")[1].split("```")[0], names)
+    return names
+
+
 def build_encoder(folder, architecture="bert", **options):
     """Saved as a masked language model, so it has neither pooler nor head, and no stated maximum length."""
     import torch

@@ -5,7 +5,7 @@ from io import StringIO
 import numpy as np
 import pytest
 import torch
-from planted import FAST, build_decoder, build_encoder, planted_rows, value, write_csv
+from planted import FAST, build_decoder, build_encoder, card_code, planted_rows, value, write_csv
 from safetensors.torch import load_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
@@ -34,13 +34,6 @@ def same(one, other, tolerance=0):
     return one.keys() == other.keys() and all(
         torch.allclose(one[name], other[name], 0, tolerance) for name in one
     )
-
-
-def card_code(run):
-    """What the model card's own example defines."""
-    names = {"FOLDER": str(run.path / "model")}
-    exec((run.path / "model/README.md").read_text().split("```python")[1].split("```")[0], names)
-    return names
 
 
 def test_an_encoder_learns_the_planted_word_and_is_scored_under_every_label_set(run):
