@@ -4,16 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.special import logit
 
 from labelprobe.commands.definitions.metrics.steering import steering_of
-from labelprobe.stats.agreement import krippendorff_alpha
+from labelprobe.metrics.against_votes import mean_gap, mean_loss
+from labelprobe.stats.agreement import fleiss_kappa, krippendorff_alpha
+from labelprobe.stats.annotators import against_others, vote_share, vote_share_difference
 from labelprobe.stats.comparisons import paired_differences, seed_differences, seed_means
 from labelprobe.stats.contrasts import Contrast
 from labelprobe.stats.independent import independent_difference
 from labelprobe.stats.intervals import Estimate, difference, estimate, holm, share
 from labelprobe.stats.measures import joint_draws
 from labelprobe.stats.paired import mcnemar, mean_of, mean_probability, paired_t, tukey, wilcoxon
+from labelprobe.stats.probabilities import cross_entropies
 from labelprobe.stats.scores import PAIRED_SCORES, Predictions
+from labelprobe.stats.votes import Votes
 from simulation.worlds import SKILL, World
 
 SEED_SPREAD = 0.15
@@ -136,9 +141,44 @@ def definitions(world: World) -> Found:
     return Found({"steering": in_rates}, {"gap between identities": gap.p, "steering, as d'": in_d_prime.p})
 
 
+def _crowd(world: World, spread: float, prefix: str = "") -> Votes:
+    """Three votes a text, by people who see about 60 texts each and whose strictness differs by `spread`."""
+    rows = world.cell.rows
+    teams = max(2, rows // 60)
+    annotators = np.concatenate([3 * (world.groups % teams) + seat for seat in range(3)])
+    strictness = world.rng.normal(0, spread, 3 * teams)[annotators]
+    evidence = np.concatenate([world.evidence() for _ in range(3)])
+    codes = (SKILL * (evidence + strictness) + logit(world.cell.positives) / 2 > 0).astype(np.int64)
+    names = tuple(f"{prefix}{number}" for number in range(3 * teams))
+    return Votes(np.tile(np.arange(rows), 3), annotators, codes, rows, 2, names)
+
+
+def votes(world: World) -> Found:
+    """People's agreement, a judge against their votes, and two crowds that are drawn alike."""
+    alike, first, second = _crowd(world, 0), _crowd(world, 0.3, "a"), _crowd(world, 0.3, "b")
+    everywhere = np.ones(world.cell.rows, dtype=bool)
+    losses, other_losses = (cross_entropies(alike.shares(), world.judge().probabilities) for _ in range(2))
+    most = np.abs(losses - other_losses).max()
+    one_seat = replace(alike, annotators=np.repeat([0, 1, 1], world.cell.rows))
+    _, agreement, kappa = next(against_others(one_seat, world.groups))
+    return Found(
+        {
+            "Fleiss's kappa": fleiss_kappa(alike.counts(), world.groups),
+            "an annotator's agreement": agreement,
+            "an annotator's kappa": kappa,
+            "share of votes": vote_share(first, 1, everywhere, world.groups),
+            **mean_loss(losses, everywhere, world.groups).estimates(),
+        },
+        {
+            "difference of cross_entropy": mean_gap(losses, other_losses, everywhere, world.groups, most).p,
+            "difference of vote shares": vote_share_difference(first, second, 1, world.groups).p,
+        },
+    )
+
+
 POPULATION = 1_000_000
 """So many independent rows give the true values."""
 CHECKS: dict[str, Check] = {
     check.__name__: check
-    for check in (scores, comparisons, shift, coins, seeds, rewrites, tukeys, definitions)
+    for check in (scores, comparisons, shift, coins, seeds, rewrites, tukeys, definitions, votes)
 }

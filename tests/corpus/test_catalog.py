@@ -22,10 +22,15 @@ COUNTS = {
     "hatecheck-criteria": (3_728, {"original": 2_563}),
     "legal-de": (157, {"punishable": 23}),
     "latent-hatred": (21_480, {"implicit": 7_100, "hate": 8_189}),
-    "annotation-paradigms": (200, {"original": 100}),
+    "annotation-paradigms": (200, {"original": 100, "g1": 141, "g2": 115, "g3": 156}),
     "paradetox": (11_927, {}),
     "hebrew-detox": (600, {}),
     "detox-ratings": (1_410, {}),
+    "kern": (3_000, {"hate": 744, "offensive": 1_791}),
+    "md-agreement": (10_753, {"offensive": 1_962 + 388 + 1_018}),
+    "textclass": (5_000, {"original": 2_500}),
+    "toxic-chat": (2_000, {"original": 160}),
+    "toxic-spans": (2_690, {}),
 }
 
 
@@ -62,6 +67,32 @@ def test_what_trips_a_loader(mirror):
         False,
     )
     assert "race " not in set(criteria["target_type"])
+
+
+def test_the_votes_and_the_models_labels(mirror):
+    kern = public("kern").labels
+    assert [int((~labels.covered).sum()) for labels in kern.values()] == [17, 3]
+    assert len(kern["offensive"].flat_votes.voters) == 917
+    tweets = public("md-agreement")
+    assert tweets.rows["split"].value_counts().to_dict() == {
+        "train": 6_592,
+        "test": 3_057,
+        "validation": 1_104,
+    }
+    assert len(tweets.label_set().flat_votes.voters) == 819
+    for group in ("g1", "g2", "g3"):  # The first release cut this column at 0.5.
+        shares = public("annotation-paradigms").columns[f"{group}_share"].astype(float)
+        assert public("annotation-paradigms").labels[group].shares()[:, 1] == pytest.approx(shares)
+    people, *models = public("textclass").labels.values()
+    assert [(labels.model_labelled, labels.covered.sum()) for labels in models] == [(True, 750)] * 9
+    assert [(labels.codes() != people.codes())[labels.covered].sum() for labels in models[:2]] == [27, 54]
+    _, *policies = public("toxic-chat").labels.values()
+    assert [(labels.model_labelled, (~labels.covered).sum()) for labels in policies] == [
+        (True, 16),
+        (True, 4),
+    ]
+    spans = public("toxic-spans")
+    assert (spans.columns["spans"][spans.rows["split"] == "test"] == "[]").sum() == 394
 
 
 def test_the_suites_share_one_split_by_template(mirror):

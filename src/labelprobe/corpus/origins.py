@@ -44,7 +44,7 @@ def own_annotators(origin: Origin | None, reference: LabelSet) -> list[str] | No
     if origin is None or reference.origin is None or not shares_cells(origin, reference):
         return []
     annotator = reference.origin["annotator"]
-    if annotator is None and set(origin["columns"]) & set(reference.flat_votes.names):
+    if annotator is None and set(origin["columns"]) < set(reference.origin["columns"]):
         wanted = origin["columns"]
     elif annotator in origin["where"]:
         wanted = origin["where"][annotator]
@@ -59,5 +59,5 @@ def common_annotators(labels: LabelSet, reference: LabelSet) -> list[str] | None
         return own_annotators(labels.origin, reference)
     if not labels.flat_votes.are_named or not reference.flat_votes.are_named:
         return None
-    voters = {name for name, _ in labels.flat_votes.by_annotator()}
-    return [name for name, _ in reference.flat_votes.by_annotator() if name in voters]
+    voters = set(labels.flat_votes.voters)
+    return [name for name in reference.flat_votes.voters if name in voters]

@@ -140,6 +140,11 @@ class LabelSet:
         codes = class_codes(pairs["class"], self.classes)
         return Votes(rows, annotators, codes, len(by_row), len(self.classes), tuple(names))
 
+    def votes_in(self, classes: Sequence[str]) -> Votes:
+        """The votes, with each class numbered by its position among these, which must include them all."""
+        codes = np.array([classes.index(name) for name in self.classes])
+        return replace(self.flat_votes, codes=codes[self.flat_votes.codes], classes=len(classes))
+
     def with_votes(self, votes: Votes) -> "LabelSet":
         """The label set that rests on these votes. A row on which they are tied has no label."""
         by_row: list[list[list[str]]] = [[] for _ in range(votes.row_count)]

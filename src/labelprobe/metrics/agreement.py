@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
+from labelprobe.corpus.origins import common_annotators
 from labelprobe.corpus.spacing import unsegmented
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.corpus.words import prose_words
@@ -21,9 +22,33 @@ WORDS = 15
 
 def shared_classes(first: LabelSet, second: LabelSet) -> tuple[str, ...] | None:
     """The classes of two label sets together; None if they have none in common, and so can't agree."""
-    if not set(first.classes) & set(second.classes):
+    ours = first.among(second.classes).classes
+    theirs = second.among(first.classes).classes
+    if not set(ours) & set(theirs):
         return None
-    return tuple(dict.fromkeys(first.classes + second.classes))
+    return tuple(dict.fromkeys(ours + theirs))
+
+
+def own_votes(part: LabelSet, whole: LabelSet) -> list[str]:
+    """The annotators of `part`, if it comes from some of the people behind `whole`, and from no others."""
+    names = common_annotators(part, whole) or []
+    if not names or len(names) == len(whole.flat_votes.voters):
+        return []
+    return names if part.votes is None or len(names) == len(part.flat_votes.voters) else []
+
+
+def comparable(first: LabelSet, second: LabelSet) -> tuple[LabelSet, LabelSet]:
+    """Two label sets as they are compared: their classes lined up, and neither in the other's votes."""
+    if names := own_votes(first, second):
+        second = second.without(names)
+    elif names := own_votes(second, first):
+        first = first.without(names)
+    return first.among(second.classes), second.among(first.classes)
+
+
+def share_votes(first: LabelSet, second: LabelSet) -> bool:
+    """Whether some of the same people's votes stand behind both label sets."""
+    return common_annotators(first, second) != [] or common_annotators(second, first) != []
 
 
 def add_agreement(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -> None:
@@ -33,9 +58,21 @@ def add_agreement(records: Records, corpus: Corpus, label_sets: Sequence[LabelSe
     """
     for first, second in combinations(label_sets, 2):
         add_pair(records, corpus, first, second)
-    raters = max((_sharing_classes(labels, label_sets) for labels in label_sets), key=len)
+    apart = _without_repeated_votes(label_sets)
+    raters = max((_sharing_classes(labels, apart) for labels in apart), key=len, default=[])
     if len(raters) > 2:
         _add_alpha(records, corpus, raters)
+
+
+def _without_repeated_votes(label_sets: Sequence[LabelSet]) -> list[LabelSet]:
+    """The label sets that can stand as raters: none whose votes are in another, which has fewer, too."""
+    kept = list(label_sets)
+    with_votes = [labels for labels in label_sets if labels.votes is not None]
+    for labels in sorted(with_votes, key=lambda labels: -len(labels.flat_votes)):
+        others = [other for other in kept if other is not labels]
+        if any(share_votes(labels, other) for other in others):
+            kept = others
+    return kept
 
 
 def _sharing_classes(labels: LabelSet, label_sets: Sequence[LabelSet]) -> list[LabelSet]:
@@ -43,6 +80,8 @@ def _sharing_classes(labels: LabelSet, label_sets: Sequence[LabelSet]) -> list[L
 
 
 def _add_alpha(records: Records, corpus: Corpus, raters: Sequence[LabelSet]) -> None:
+    widest = max((labels.classes for labels in raters), key=len)
+    raters = [labels.among(widest) for labels in raters]
     classes = tuple(dict.fromkeys(name for labels in raters for name in labels.classes))
     ratings = np.stack([labels.codes(classes) for labels in raters])
     groups = corpus.units
@@ -58,6 +97,7 @@ def add_pair(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet
     """
     records = records.under(labels=first.name, against=second.name)
     groups = corpus.units
+    first, second = comparable(first, second)
     classes = shared_classes(first, second)
     if classes is None:
         class_count = max(len(first.classes), len(second.classes))
@@ -93,6 +133,7 @@ def _add_flips(
 
 def flipped_rows(first: LabelSet, second: LabelSet) -> dict[tuple[str, str], np.ndarray]:
     """The positions of the rows whose label changes, by old and new class, in a seeded random order."""
+    first, second = comparable(first, second)
     pairs = pd.DataFrame({"old": first.values, "new": second.values})
     rows_by_pair = sorted(pairs.groupby(["old", "new"]).indices.items())
     return {
@@ -107,6 +148,7 @@ def add_typical_words(records: Records, corpus: Corpus, first: LabelSet, second:
 
     A repeated text counts once, and one without spaces between its words not at all.
     """
+    first, second = comparable(first, second)
     lacks_spaces = unsegmented(corpus.rows["text"])
 
     def texts_per_word(rows: np.ndarray) -> pd.Series:

@@ -196,12 +196,18 @@ def lopsided_marks(
             ratio = rate_ratio(*against_rest(distinct_counts, distinct_sizes, code))
             if ratio is not None:
                 lopsided.append(Lopsided(ratio, mark, name, *against_rest(counts, sizes, code)))
-    lopsided = _without_parts_of_placeholders(lopsided, marks)
+    lopsided = _without_single_ends(_without_parts_of_placeholders(lopsided, marks))
     return sorted(
         lopsided,
         key=lambda finding: (finding.ratio, finding.is_routine, finding.mark, finding.class_name),
         reverse=True,
     )
+
+
+def _without_single_ends(lopsided: list[Lopsided]) -> list[Lopsided]:
+    """Leave out a space at the start, or at the end, for a class that one at either end gives away."""
+    known = {finding.class_name for finding in lopsided if finding.mark == _EITHER_END and finding.gives_away}
+    return [finding for finding in lopsided if finding.mark not in _ENDS or finding.class_name not in known]
 
 
 def _without_parts_of_placeholders(lopsided: list[Lopsided], marks: dict[str, np.ndarray]) -> list[Lopsided]:

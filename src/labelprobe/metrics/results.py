@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labelprobe.corpus.storage import stored_corpora
-from labelprobe.corpus.types import BINARY, NEGATIVE, Corpus, LabelSet, class_codes
+from labelprobe.corpus.types import BINARY, NEGATIVE, Corpus, LabelSet, Origin, class_codes
 from labelprobe.metrics.records import Records
 from labelprobe.stats.bootstrap import Codes
 from labelprobe.store.run import Run
@@ -34,6 +34,8 @@ class Judged:
     """Whether the judge is the majority baseline, which gives one answer by construction."""
     is_output: bool = False
     """Whether the task is one of a model's several outputs, scored only under the label set of its name."""
+    origin: Origin | None = None
+    """For saved predictions, where they were read from."""
 
     @property
     def title(self) -> str:
@@ -81,6 +83,7 @@ def fits(classes: Sequence[str], labels: LabelSet) -> bool:
 
     It can if it has all of the set's classes or, unless it is binary, if it merely never gives some of them.
     """
+    labels = labels.among(classes)
     if set(labels.classes) <= set(classes):
         return True
     return tuple(classes) != BINARY and set(classes) < set(labels.classes)
@@ -154,6 +157,7 @@ def _read_judged(run: Run, corpora: dict[str, Corpus]) -> Iterator[Judged]:
                     variant=variant or None,
                     constant=judge_info.get("model") == "majority",
                     is_output="outputs" in judge_info,
+                    origin=judge_info.get("variants", {}).get(variant, judge_info).get("origin"),
                 )
 
 
@@ -173,7 +177,7 @@ def _with_label_classes(classes: tuple[str, ...], corpus: Corpus) -> tuple[str, 
     names = list(classes)
     for labels in corpus.labels.values():
         if fits(classes, labels):
-            names.extend(labels.classes)
+            names.extend(labels.among(classes).classes)
     return tuple(dict.fromkeys(names))
 
 

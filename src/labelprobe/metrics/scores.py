@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from labelprobe.corpus.origins import own_annotators
 from labelprobe.corpus.types import POSITIVE, LabelSet
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Judged, Results, fits, slices
@@ -26,12 +27,20 @@ def arrow(first: str, second: str) -> str:
 def scorable(judged: Judged) -> list[LabelSet]:
     """The label sets of the corpus under which these verdicts can be scored."""
     fitting = [labels for labels in judged.corpus.labels.values() if fits(judged.classes, labels)]
-    return [labels for labels in fitting if not judged.is_output or labels.name == judged.task]
+    answered = [labels for labels in fitting if not judged.is_output or labels.name == judged.task]
+    return [reference_for(judged, labels) for labels in answered]
+
+
+def reference_for(judged: Judged, labels: LabelSet) -> LabelSet:
+    """A label set as a judge is scored under it: in the judge's classes, and without its own votes."""
+    own_votes = own_annotators(judged.origin, labels)
+    return (labels.without(own_votes) if own_votes else labels).among(judged.classes)
 
 
 def predictions(judged: Judged, labels: LabelSet) -> Predictions:
     """The verdicts against the labels, with every score of the table."""
     classes = judged.classes
+    labels = reference_for(judged, labels)
     measure = Predictions.of(
         truth=labels.codes(classes),
         predicted=judged.codes(classes),

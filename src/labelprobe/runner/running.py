@@ -23,6 +23,7 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.reporting.page import Page
 from labelprobe.reporting.publish import findings_of, print_findings, publish
+from labelprobe.reporting.sections.about import with_corpus_warnings
 from labelprobe.runner.writer import RunWriter, holding
 from labelprobe.store.folder import RunFolder
 from labelprobe.store.ownership import own_files
@@ -216,7 +217,8 @@ def finish(writer: RunWriter, present: Presenter, complete: bool = True, quiet: 
 
     def work(folder: RunFolder) -> None:
         records = Records()
-        page = present(Results.of(Run(folder.path)), records)
+        results = Results.of(Run(folder.path))
+        page = with_corpus_warnings(present(results, records), results)
         folder.write(lambda scratch: publish(page, records, scratch), "figures")
         folder.keep()
         folder.info["findings"] = findings_of(page)

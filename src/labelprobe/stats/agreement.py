@@ -1,10 +1,21 @@
 """Agreement among several raters, and the words that set two groups of texts apart."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, ratio, resample, typical_size
+from labelprobe.stats.bootstrap import (
+    Codes,
+    Draws,
+    Features,
+    Floats,
+    Statistic,
+    ratio,
+    resample,
+    typical_size,
+)
 from labelprobe.stats.intervals import Estimate, estimate
 from labelprobe.stats.scores import Predictions
 
@@ -29,11 +40,11 @@ def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
     `ratings` is (raters, rows), with -1 for no rating.
     """
     votes = np.stack([(ratings == code).sum(axis=0) for code in range(classes)], axis=1)
-    pairable = votes.sum(axis=1) > 1
-    votes = votes[pairable]
-    groups = groups[pairable]
-    if not len(votes):
-        return Estimate(None, n=0)
+    return alpha_of_votes(votes, groups)
+
+
+def alpha_of_votes(votes: Codes, groups: Codes) -> Estimate:
+    """Krippendorff's nominal alpha, from each row's votes for each class, (rows, classes)."""
 
     def with_disagreement(votes: Floats) -> Floats:
         raters = votes.sum(axis=1)
@@ -44,12 +55,44 @@ def krippendorff_alpha(ratings: Codes, classes: int, groups: Codes) -> Estimate:
         total = by_class.sum(axis=0)
         return 1 - ratio((total - 1) * sums[0], total**2 - (by_class**2).sum(axis=0))
 
+    return _agreement_of_votes(votes, groups, with_disagreement, alpha)
+
+
+def fleiss_kappa(votes: Codes, groups: Codes) -> Estimate:
+    """Fleiss's kappa, from each row's votes for each class. Rows count alike, whatever their votes."""
+
+    def features(votes: Floats) -> Floats:
+        return np.column_stack([pair_agreement(votes), votes / votes.sum(axis=1, keepdims=True)])
+
+    def kappa(sums: Floats) -> Floats:
+        rows = sums[1:].sum(axis=0)
+        chance = ((sums[1:] / rows) ** 2).sum(axis=0)
+        return ratio(sums[0] / rows - chance, 1 - chance)
+
+    return _agreement_of_votes(votes, groups, features, kappa)
+
+
+def pair_agreement(votes: np.ndarray) -> Floats:
+    """For each row, the share of its pairs of votes that agree; NaN with fewer than two votes."""
+    raters = votes.sum(axis=1)
+    return ratio((votes * (votes - 1)).sum(axis=1), raters * (raters - 1))
+
+
+def _agreement_of_votes(
+    votes: Codes, groups: Codes, features: Callable[[Any], Floats], statistic: Statistic
+) -> Estimate:
+    """A statistic of the summed features of the rows that have two votes or more."""
+    pairable = votes.sum(axis=1) > 1
+    votes = votes[pairable]
+    groups = groups[pairable]
+    if not len(votes):
+        return Estimate(None, n=0)
     # Unseen groups, on which the raters all choose one class or split evenly between two.
-    unanimous = np.eye(classes) * votes.sum(axis=1).mean()
+    unanimous = np.eye(votes.shape[1]) * votes.sum(axis=1).mean()
     split = (unanimous + np.roll(unanimous, 1, axis=1)) / 2
-    unseen = with_disagreement(np.vstack([unanimous, split])).T * typical_size(groups)
-    (sums,) = resample(Features.dense(with_disagreement(votes), groups))
-    return estimate(Draws.of(alpha, sums, unseen, (-1, 1)), len(votes))
+    unseen = features(np.vstack([unanimous, split])).T * typical_size(groups)
+    (sums,) = resample(Features.dense(features(votes), groups))
+    return estimate(Draws.of(statistic, sums, unseen, (-1, 1)), len(votes))
 
 
 def log_odds_z(inside: Floats, outside: Floats) -> Floats:

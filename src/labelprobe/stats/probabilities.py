@@ -14,6 +14,8 @@ CLEAR_GAP = 4
 """How many standard errors from zero a bin's gap must be for its sign to be taken as known."""
 MOST_LEVELS = 40
 """The most levels into which resamples merge a class's probabilities. The value itself is exact."""
+LEAST_PROBABILITY = 1e-12
+"""What a probability of 0 counts as in a cross-entropy, as in the LeWiDi shared task."""
 EXACT_LEVELS = 12
 """How many of the highest levels are never merged."""
 
@@ -176,3 +178,8 @@ def calibration_excess(sums: Floats) -> float:
     # Each bin's gap is fitted to the data, so resamples of a few groups show too little noise.
     groups = sums[-1, 0] ** 2 / sums[-1, 1:].var()
     return float(np.quantile(added, 0.96) * np.sqrt(1 + BINS / groups))
+
+
+def cross_entropies(shares: Floats, probabilities: Floats) -> Floats:
+    """Each row's cross-entropy, in nats, of its probabilities against its shares of votes."""
+    return np.asarray(-(shares * np.log(np.maximum(probabilities, LEAST_PROBABILITY))).sum(axis=1))

@@ -33,6 +33,11 @@ class Votes:
         """Whether it is known who cast each vote."""
         return "" not in self.names
 
+    @property
+    def voters(self) -> list[str]:
+        """The annotators who have any of these votes."""
+        return [self.names[annotator] for annotator in np.unique(self.annotators)]
+
     def only(self, mask: np.ndarray) -> "Votes":
         """Just the votes at which a mask is true."""
         return replace(self, rows=self.rows[mask], annotators=self.annotators[mask], codes=self.codes[mask])
@@ -46,6 +51,12 @@ class Votes:
         """Each class's share of a row's votes, (rows, classes), and NaN where it has none."""
         counts = self.counts()
         return ratio(counts, counts.sum(axis=1, keepdims=True))
+
+    def of_annotator(self, positions: Codes) -> Codes:
+        """The class that the votes at these positions give each row, and -1 where they give none."""
+        codes = np.full(self.row_count, -1)
+        codes[self.rows[positions]] = self.codes[positions]
+        return codes
 
     def by_annotator(self) -> Iterator[tuple[str, Codes]]:
         """Each annotator who has votes, with the positions of those."""

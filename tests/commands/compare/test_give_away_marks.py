@@ -53,6 +53,15 @@ def test_a_rare_letter_digit_or_emoji_is_a_cue_like_any_word(mark):
     assert give_aways([row | {"text": row["text"].replace(mark, "\u200b")} for row in rows]) != []
 
 
+def test_spaces_at_the_ends_raise_one_alarm():
+    def padded(positive, negative):
+        forms = [positive[i % 2] if row["label"] else negative for i, row in enumerate(ROWS)]
+        return [row | {"text": form.format(row["text"])} for row, form in zip(ROWS, forms, strict=True)]
+
+    assert give_aways(padded([" {}", "{} "], "{}")) == [("a space at either end", "yes")]
+    assert give_aways(padded([" {} ", " {} "], "{} ")) == [("a space at the start", "yes")]
+
+
 @pytest.mark.parametrize("is_planted", [True, False])
 def test_the_report_names_an_invisible_character_only_where_it_goes_with_the_label(is_planted):
     rows = with_mark("\u2060", lambda row: row["label"] or not is_planted)

@@ -14,7 +14,8 @@ from labelprobe.metrics.results import Judged, Results, slices
 from labelprobe.metrics.scores import add_scores, arrow
 from labelprobe.stats.agreement import cohens_kappa
 from labelprobe.stats.confusion import Confusion
-from labelprobe.stats.intervals import share
+from labelprobe.stats.intervals import difference, share
+from labelprobe.stats.measures import Means, joint_draws
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ def add_annotation(records: Records, annotation: Annotation) -> None:
     if annotation.human:
         for labels in annotation.candidates:
             _add_accuracy(corpus_records, corpus, annotation.human, labels)
+        for votes in annotation.votes:
+            _add_gain(corpus_records, corpus, annotation.human, votes, new)
 
 
 def _add_funnel(records: Records, annotation: Annotation) -> None:
@@ -180,3 +183,20 @@ def _add_accuracy(records: Records, corpus: Corpus, human: LabelSet, labels: Lab
         records.add("coverage", share(labels.covered[inside], groups[inside]), class_=name)
         records.add("accuracy", confusion.rate(hit, confusion.mask(code)), class_=name)
         records.add("precision", confusion.rate(hit, confusion.mask(predicted=code)), class_=name)
+
+
+def _add_gain(records: Records, corpus: Corpus, human: LabelSet, alone: LabelSet, agreed: LabelSet) -> None:
+    """Add what asking for agreement buys over one judge: the errors still kept, and the accuracy."""
+    records = records.under(labels=human.name, against=alone.name)
+    groups = corpus.units
+    classes = shared_classes(human, agreed) or ()
+    truth, own, kept = (labels.codes(classes) for labels in (human, alone, agreed))
+    is_wrong = (truth >= 0) & (own >= 0) & (own != truth)
+    is_right = (truth >= 0) & (own == truth)
+    records.add("errors_kept", share((kept == own)[is_wrong], groups[is_wrong]))
+    records.add("right_set_aside", share((kept < 0)[is_right], groups[is_right]))
+    accuracies = [
+        Means.of({"right": codes == truth}, (truth >= 0) & (codes >= 0), groups) for codes in (kept, own)
+    ]
+    after, before = joint_draws(accuracies)
+    records.add("accuracy_gain", difference(after["right"] - before["right"], accuracies[1].n))

@@ -10,10 +10,10 @@ EXAMPLE = "corpus=olid by=[split]"
 
 
 class Config(RunConfig, SliceKeys):
-    """Compare each pair of label sets on the rows that both cover: flips, kappa and typical words.
+    """Compare label sets in pairs (flips, kappa, typical words), and the annotators behind one with votes.
 
     Example:
         >>> kappa = labelprobe.compare(corpus="sample", labels=["rude", "attack"]).value("kappa")
     """
 
-    corpus: CorpusSpec = Field(description="A corpus with two or more label sets.")
+    corpus: CorpusSpec = Field(description="A corpus with two or more label sets, or one with votes.")

@@ -35,3 +35,12 @@ class Config(RunConfig, ScoreKeys, CheckKeys, CorporaKeys):
         (),
         description="Statuses that are scored as negative, as some papers do; by default they are left out.",
     )
+    epsilon: float | None = Field(
+        0.15,
+        ge=0,
+        lt=1,
+        description="On votes: by how much a judge may trail a person and still pass the alternative "
+        "annotator test. null skips the test.",
+    )
+
+    added = frozenset({"epsilon"})

@@ -19,7 +19,8 @@ def present(results: Results, records: Records) -> Page:
     statuses = results.run.config.get("count_as_negative", ())
     recounted = [judged.counting_as_negative(statuses) for judged in results.judged]
     checked = Checked.of(replace(results, judged=recounted))
-    overview, *corpus_sections = scored(checked.main, records)
+    epsilon = results.run.config.get("epsilon")
+    overview, *corpus_sections = scored(checked.main, records, None if epsilon is None else float(epsilon))
     if statuses:
         warning = Prose(f"Rows with the status {listing(statuses)} are scored as negative.", "warning")
         overview = Section(overview.title, [warning, *overview.blocks])

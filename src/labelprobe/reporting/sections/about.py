@@ -1,10 +1,11 @@
 """The closing section of every report: which rows, which labels, which models."""
 
+from dataclasses import replace
 from typing import Any
 
 from labelprobe.corpus.types import Corpus
 from labelprobe.metrics.results import Judged, Results
-from labelprobe.reporting.page import Block, Prose, Section, Table, count
+from labelprobe.reporting.page import Block, Page, Prose, Section, Table, count
 
 INTERVALS = "Small figures are 95% intervals, from resampling groups of rows."
 _METRIC_NAMES = {
@@ -50,6 +51,15 @@ def about_judge(results: Results, judged: Judged) -> dict[str, Any]:
     return dict(variants.get(judged.variant, judge_info))
 
 
+def with_corpus_warnings(page: Page, results: Results) -> Page:
+    """The page with what was suspect in its corpora's files before everything else."""
+    corpora = results.corpora.values()
+    warnings = [Prose(f"{corpus.name}: {text}", "warning") for corpus in corpora for text in corpus.warnings]
+    if not warnings:
+        return page
+    return replace(page, sections=[Section("Check the data first", warnings), *page.sections])
+
+
 def about_section(results: Results) -> Section:
     """The section "Data and set-up": the run's corpora, label sets, judges and package versions."""
     corpora = results.corpora.values()
@@ -79,7 +89,10 @@ def _label_set_table(results: Results) -> Table:
             name = f"{labels.name} (model-labelled)" if labels.model_labelled else labels.name
             labelled = count(int(labels.covered.sum()))
             left_out = count(int((~labels.covered).sum()))
-            rows.append([corpus.name, name, labelled, left_out, labels.describe_mapping()])
+            mapping = labels.describe_mapping()
+            if labels.votes is not None:
+                mapping += f". {labels.describe_votes()}"
+            rows.append([corpus.name, name, labelled, left_out, mapping])
     header = ["corpus", "label set", "labelled", "left out", "raw values and their classes"]
     return Table("Label sets", header, rows, folded=len(rows) > 12)
 

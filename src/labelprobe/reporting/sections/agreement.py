@@ -1,11 +1,11 @@
 """Label set against label set: flips, kappa, and what the flipped texts look like."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.errors import listing
-from labelprobe.metrics.agreement import flipped_rows, shared_classes
+from labelprobe.metrics.agreement import comparable, flipped_rows, own_votes, share_votes, shared_classes
 from labelprobe.metrics.records import Record, Records
 from labelprobe.metrics.results import slices
 from labelprobe.metrics.scores import arrow
@@ -16,6 +16,10 @@ from labelprobe.reporting.sections.lexicon import unsegmented_warning
 from labelprobe.reporting.sections.scores import EXAMPLES, confusion_table
 
 MAX_PAIRS_IN_DETAIL = 10
+MODELS_AGREE = (
+    "Agreement between models is not accuracy: they often make the same mistakes. Only people's labels can "
+    "show how often they are right."
+)
 _SUMMARY_HEADER = ("rows in both", "flips", "flip rate", "kappa")
 
 
@@ -30,7 +34,7 @@ def overview(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -
 
     `records` is the view that `add_agreement` wrote to.
     """
-    pairs = [pair for pair in combinations(label_sets, 2) if shared_classes(*pair)]
+    pairs = [comparable(*pair) for pair in combinations(label_sets, 2) if shared_classes(*pair)]
     rows = [
         [one.name, other.name, *_summary_cells(records.under(labels=one.name, against=other.name))]
         for one, other in pairs
@@ -51,11 +55,35 @@ def overview(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -
             "flip. If two names mean one thing, line them up with `map`.",
             "warning",
         )
-    alphas = records.select("alpha")
+    yield from islice(_shared_vote_remarks(label_sets), 5)
+    if sum(labels.model_labelled for labels in label_sets) > 1:
+        yield Prose(MODELS_AGREE, "warning")
+    names = {
+        labels.name for labels in corpus.labels.values()
+    }  # Each of these may have an alpha of its votes.
+    alphas = [alpha for alpha in records.select("alpha") if alpha["labels"] not in names]
     if alphas:
         yield _alpha_table(alphas)
     if 2 < len(label_sets) <= 20:
         yield _kappa_heat_map(records, [labels.name for labels in label_sets])
+
+
+def _shared_vote_remarks(label_sets: Sequence[LabelSet]) -> Iterator[Prose]:
+    """What was done about pairs that rest on the same people's votes, or that nothing could be."""
+    for whole in label_sets:
+        if parts := [part.name for part in label_sets if part is not whole and own_votes(part, whole)]:
+            yield Prose(
+                f"Against {listing(parts, 5)}, {whole.name} is formed from the other annotators' votes, as "
+                "nobody is part of their own reference.",
+                "finding",
+            )
+    for first, second in combinations(label_sets, 2):
+        if share_votes(first, second) and not own_votes(first, second) and not own_votes(second, first):
+            yield Prose(
+                f"{first.name} and {second.name} rest on votes of the same people, so their agreement does "
+                "not show that different people agree.",
+                "warning",
+            )
 
 
 def _alpha_table(alphas: Sequence[Record]) -> Table:
@@ -79,7 +107,7 @@ def _kappa_heat_map(records: Records, names: Sequence[str]) -> Figure:
 def pair_section(records: Records, corpus: Corpus, first: LabelSet, second: LabelSet) -> Section:
     """Two label sets in detail: their confusion matrix, and their flips by direction, slice and word."""
     pair_records = records.under(labels=first.name, against=second.name)
-    blocks = list(_pair_blocks(pair_records, corpus, first, second))
+    blocks = list(_pair_blocks(pair_records, corpus, *comparable(first, second)))
     return Section(f"{first.name} against {second.name}", blocks)
 
 

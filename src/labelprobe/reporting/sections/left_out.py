@@ -32,6 +32,17 @@ def one_class_warning(all_judged: Sequence[Judged]) -> Iterator[Prose]:
         )
 
 
+def model_labels_warning(all_judged: Sequence[Judged]) -> Iterator[Prose]:
+    """A warning that names the label sets made by a model, if any judge is scored under one."""
+    names = [labels.name for judged in all_judged for labels in scorable(judged) if labels.model_labelled]
+    if names:
+        yield Prose(
+            f"A model made the labels of {listing(dict.fromkeys(names))}. Scores under them show agreement "
+            "with that model, and not how often a judge is right.",
+            "warning",
+        )
+
+
 def _rate_cell(record: Record | None) -> Cell:
     """A rate, with a bare 0 for zero: most status rates are, and their intervals would bury the others."""
     if record and record["value"] == 0:

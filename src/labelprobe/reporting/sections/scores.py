@@ -25,32 +25,37 @@ from labelprobe.reporting.page import (
     count,
 )
 from labelprobe.reporting.sections.about import INTERVALS, name_of, which_rows
+from labelprobe.reporting.sections.against_votes import vote_sections
 from labelprobe.reporting.sections.comparisons import (
     COMMON_ROWS,
     common_count,
     difference_table,
     uneven_blocks,
 )
-from labelprobe.reporting.sections.left_out import left_out, one_class_warning
+from labelprobe.reporting.sections.left_out import left_out, model_labels_warning, one_class_warning
 from labelprobe.stats.scores import SCORES
 
 EXAMPLES = 12
 """How many texts a report shows of one kind."""
 
 
-def scored(results: Results, records: Records) -> list[Section]:
-    """Add every judge's scores to the records, and lay them out: an overview, then a section per corpus."""
+def scored(results: Results, records: Records, epsilon: float | None = None) -> list[Section]:
+    """Add every judge's scores to the records, and lay them out: an overview, then a section per corpus.
+
+    `epsilon` is that of the alternative annotator test, for label sets that rest on votes.
+    """
     extra_metrics = add_all_scores(results, records)  # The names of those that came from `evaluate`.
     tables = add_judge_comparisons(records, results)
     overview = [
         *_matrix_blocks(results, tables),
         *uneven_blocks(tables),
         *one_class_warning(results.judged),
+        *model_labels_warning(results.judged),
         difference_table(tables),
         *_prediction_blocks(results, records),
         *left_out(results, records),
     ]
-    sections = [Section("Scores", overview)]
+    sections = [Section("Scores", overview), *vote_sections(results, records, epsilon)]
     for name, table in tables.items():
         sections.append(Section(name, list(_corpus_blocks(results, records, table, extra_metrics))))
     return sections

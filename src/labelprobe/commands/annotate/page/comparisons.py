@@ -123,3 +123,28 @@ def human_blocks(records: Records, annotation: Annotation) -> Iterator[Block]:
     )
     header = ["labels", "class", "rows in both", "coverage", "accuracy", "precision"]
     yield Table(f"Accuracy per class against {human.name}", header, rows, note, headline=len(rows) <= 15)
+    if len(annotation.votes) > 1:
+        yield from _gain_blocks(annotation.view_of(records).under(labels=human.name), annotation)
+
+
+def _gain_blocks(records: Records, annotation: Annotation) -> Iterator[Block]:
+    """What the judges' agreement buys over each judge alone."""
+    rows = []
+    sentences = []
+    for votes in annotation.votes:
+        view = records.under(against=votes.name)
+        kept = view.get("errors_kept") or {}
+        gain = cell(view.get("accuracy_gain"), signed=True)
+        rows.append([votes.name, count(kept["n"]), cell(kept), cell(view.get("right_set_aside")), gain])
+        if kept["n"]:
+            sentences.append(
+                f"{round(kept['value'] * kept['n']):,} of the {kept['n']:,} errors of {votes.name}"
+            )
+    note = (
+        "The gain is the accuracy of the agreed labels on the rows kept, less the judge's on all of its "
+        "rows. It includes what comes from setting hard rows aside."
+    )
+    header = ["judge alone", "errors", "share of them kept", "right labels set aside", "gain in accuracy"]
+    yield Table("What agreement buys", header, rows, note, headline=True)
+    if sentences:
+        yield Prose(f"The agreed labels keep {', and '.join(sentences)}.", "finding")

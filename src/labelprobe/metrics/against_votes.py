@@ -1,0 +1,172 @@
+"""A judge against the votes behind a label set, and not only against their majority."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from labelprobe.corpus.types import LabelSet
+from labelprobe.metrics.records import Records, adjust, unused_name
+from labelprobe.metrics.results import Judged, Results
+from labelprobe.metrics.scores import add_score_table, class_scores, scorable
+from labelprobe.stats.agreement import pair_agreement
+from labelprobe.stats.annotators import FEWEST_TEXTS, Contest, alternative_annotator_test
+from labelprobe.stats.bootstrap import Codes, Floats, ratio
+from labelprobe.stats.intervals import Estimate, difference
+from labelprobe.stats.measures import Means, joint_draws
+from labelprobe.stats.probabilities import LEAST_PROBABILITY, cross_entropies
+from labelprobe.stats.votes import Votes
+
+AGREEMENT_LEVELS = {"all": 1.0, "80% or more": 0.8, "under 80%": 0.0}
+"""The levels of agreement on a text, each with the least share of its votes that its label must have."""
+
+
+@dataclass(frozen=True)
+class AgainstVotes:
+    """One judge's verdicts beside the votes of one label set, none of which are its own."""
+
+    judged: Judged
+    labels: LabelSet
+
+    @cached_property
+    def votes(self) -> Votes:
+        """The votes, with their classes numbered as the judge's are."""
+        return self.labels.votes_in(self.judged.classes)
+
+    @cached_property
+    def predicted(self) -> Codes:
+        return self.judged.codes(self.judged.classes)
+
+    @cached_property
+    def losses(self) -> Floats:
+        """Each row's cross-entropy; NaN where it has no votes, or the judge no probabilities."""
+        losses = cross_entropies(self.votes.shares(), self.judged.probabilities(self.judged.classes))
+        # Leaving out only some of the rows that have a verdict would flatter or wrong the judge.
+        lacks_some = np.isnan(losses[(self.predicted >= 0) & self.votes.counts().any(axis=1)]).any()
+        return np.where((self.predicted < 0) | lacks_some, np.nan, losses)
+
+    def view_of(self, records: Records) -> Records:
+        return self.judged.own(records).under(labels=self.labels.name)
+
+    def level(self, name: str) -> dict[str, str]:
+        """The `slice` key of a level of agreement."""
+        return {unused_name("agreement", "of the votes", self.judged.corpus.columns): name}
+
+    def certain_misses(self) -> int:
+        """The number of rows on which the judge rules out a class that somebody voted for."""
+        is_ruled_out = self.judged.probabilities(self.judged.classes) <= LEAST_PROBABILITY
+        return int(((is_ruled_out & (self.votes.counts() > 0)).any(axis=1) & ~np.isnan(self.losses)).sum())
+
+    def lookalikes(self) -> list[str]:
+        """The annotators whose votes are this judge's verdicts, on just the same rows."""
+        if not self.votes.are_named:
+            return []
+        predicted = np.where(self.votes.counts().any(axis=1), self.predicted, -1)
+        answered = int((predicted >= 0).sum())
+        return [
+            name
+            for name, positions in self.votes.by_annotator()
+            if len(positions) == answered >= FEWEST_TEXTS
+            and np.array_equal(self.votes.of_annotator(positions), predicted)
+        ]
+
+
+def against_votes(results: Results) -> Iterator[AgainstVotes]:
+    """Each judge with each label set that it is scored under and that rests on votes."""
+    for judged in results.judged:
+        for labels in scorable(judged):
+            if labels.votes is not None:
+                yield AgainstVotes(judged, labels)
+
+
+def add_vote_scores(records: Records, pair: AgainstVotes) -> None:
+    """Record the cross-entropy, the agreement beside people's own, and the scores by level of agreement."""
+    records = pair.view_of(records)
+    _add_cross_entropy(records, pair)
+    _add_agreement(records, pair)
+    counts = pair.votes.counts()
+    totals = counts.sum(axis=1)
+    support = ratio(counts[np.arange(len(counts)), pair.labels.codes(pair.judged.classes)], totals)
+    measure = class_scores(pair.judged, pair.labels)
+    left = measure.used & (totals > 1)
+    for name, least in AGREEMENT_LEVELS.items():
+        rows = left & (support >= least)
+        left = left & ~rows
+        if rows.any():
+            level_records = records.under(slice=pair.level(name))
+            add_score_table(level_records, measure.take(np.flatnonzero(rows)), pair.judged.classes)
+
+
+def mean_loss(losses: Floats, rows: np.ndarray, groups: Codes) -> Means:
+    """The mean cross-entropy on the rows of a mask. A text not yet seen may be as bad as the worst."""
+    return Means.of({"cross_entropy": losses}, rows, groups, most=max(2.0, losses[rows].max(initial=0)))
+
+
+def _add_cross_entropy(records: Records, pair: AgainstVotes) -> None:
+    rows = ~np.isnan(pair.losses)
+    if not rows.any():
+        return
+    records.add_each(mean_loss(pair.losses, rows, pair.judged.corpus.units).estimates())
+    shares = pair.votes.shares()[rows]
+    for metric, guess in (("constant_cross_entropy", shares.mean(axis=0)), ("least_cross_entropy", shares)):
+        records.add(metric, cross_entropies(shares, guess).mean(), len(shares))
+
+
+def _add_agreement(records: Records, pair: AgainstVotes) -> None:
+    """How often the judge agrees with a vote, and how often another vote on the same text does."""
+    counts = pair.votes.counts()
+    rows = (counts.sum(axis=1) > 1) & (pair.predicted >= 0)
+    groups = pair.judged.corpus.units
+    judge = pair.votes.shares()[np.arange(len(counts)), pair.predicted]
+    people = pair_agreement(counts)
+    records.add_each(
+        Means.of({"judge_agreement": judge, "people_agreement": people}, rows, groups).estimates()
+    )
+    records.add("agreement_gap", mean_gap(judge, people, rows, groups, most=1))
+
+
+def mean_gap(first: Floats, second: Floats, rows: np.ndarray, groups: Codes, most: float) -> Estimate:
+    """The paired difference of two means over the rows of a mask. No row's can be over `most`."""
+    gaps = replace(Means.of({"gap": first - second}, rows, groups), limits=(-most, most))
+    (draws,) = joint_draws([gaps])
+    return difference(draws["gap"], gaps.n)
+
+
+def add_loss_differences(records: Records, pairs: list[AgainstVotes]) -> None:
+    """Record the paired difference in cross-entropy of every two judges under one label set."""
+    tests = []
+    for first, second in combinations(pairs, 2):
+        corpus = first.judged.corpus
+        if corpus is not second.judged.corpus or first.labels.name != second.labels.name:
+            continue
+        rows = ~np.isnan(first.losses) & ~np.isnan(second.losses)
+        if rows.any():
+            most = np.abs(first.losses - second.losses)[rows].max()
+            gap = mean_gap(first.losses, second.losses, rows, corpus.units, most)
+            keys = {"of": "cross_entropy", "against": second.judged.title}
+            tests.append(first.view_of(records).add("difference", gap, **keys))
+    adjust(tests)
+
+
+def add_replacement_test(records: Records, pair: AgainstVotes, epsilon: float) -> None:
+    """Record the alternative annotator test of the judge, and of each constant answer on the same rows."""
+    records = pair.view_of(records)
+    votes = pair.votes
+    contests = alternative_annotator_test(votes, pair.predicted, epsilon) if votes.are_named else []
+    records.add("winning_rate", _winning_rate(contests), len(contests))
+    advantages = [contest.advantage for contest in contests]
+    records.add("advantage", float(np.mean(advantages)) if contests else None, len(contests))
+    if not contests:
+        return
+    for contest in contests:
+        figure = Estimate(contest.advantage, n=contest.texts, p=contest.p)
+        records.add("annotator_advantage", figure, of=contest.annotator)["p_adjusted"] = contest.p_adjusted
+    for code, name in enumerate(pair.judged.classes):
+        constant = alternative_annotator_test(votes, np.where(pair.predicted < 0, -1, code), epsilon)
+        records.add("constant_winning_rate", _winning_rate(constant), len(constant), class_=name)
+
+
+def _winning_rate(contests: list[Contest]) -> float | None:
+    return float(np.mean([contest.is_won for contest in contests])) if contests else None

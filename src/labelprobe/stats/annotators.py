@@ -1,0 +1,161 @@
+"""Single annotators against the others, a judge in an annotator's place, and shares of votes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, ratio, resample, typical_size
+from labelprobe.stats.intervals import ALPHA, Estimate, difference, estimate
+from labelprobe.stats.measures import Means, joint_draws
+from labelprobe.stats.votes import Votes
+
+FEWEST_TEXTS = 30
+"""How many texts a person must have voted on to take part in the alternative annotator test."""
+PASSING_RATE = 0.5
+"""The winning rate at which a judge passes that test."""
+
+
+def _others(votes: Votes) -> Codes:
+    """For each vote, the other votes on its row by class, (votes, classes)."""
+    others = votes.counts()[votes.rows]
+    others[np.arange(len(votes)), votes.codes] -= 1
+    return others
+
+
+def against_others(votes: Votes, groups: Codes) -> Iterator[tuple[str, Estimate, Estimate]]:
+    """Each annotator's agreement with another who voted on the same text, and Cohen's kappa of that."""
+    others = _others(votes)
+    classes = votes.classes
+    one_hot = np.eye(classes)
+
+    def features(codes: Codes, shares: Floats) -> Floats:
+        return np.column_stack([shares[np.arange(len(codes)), codes], one_hot[codes], shares])
+
+    def agreement(sums: Floats) -> Floats:
+        return ratio(sums[0], sums[1 : 1 + classes].sum(axis=0))
+
+    def kappa(sums: Floats) -> Floats:
+        own, theirs = sums[1 : 1 + classes], sums[1 + classes :]
+        chance = ratio((own * theirs).sum(axis=0), own.sum(axis=0) ** 2)
+        return ratio(agreement(sums) - chance, 1 - chance)
+
+    # Unseen texts, on which all the others give the annotator's class, or all another.
+    own_class = np.tile(np.arange(classes), 2)
+    unseen = features(own_class, np.vstack([one_hot, np.roll(one_hot, 1, axis=1)])).T
+    for name, positions in votes.by_annotator():
+        positions = positions[others[positions].any(axis=1)]
+        if not len(positions):
+            yield name, Estimate(None, n=0), Estimate(None, n=0)
+            continue
+        shares = others[positions] / others[positions].sum(axis=1, keepdims=True)
+        _, own_groups = np.unique(groups[votes.rows[positions]], return_inverse=True)
+        (sums,) = resample(Features.dense(features(votes.codes[positions], shares), own_groups))
+        extremes = unseen * typical_size(own_groups)
+        yield (
+            name,
+            estimate(Draws.of(agreement, sums, extremes, (0, 1)), len(positions)),
+            estimate(Draws.of(kappa, sums, extremes, (-1, 1)), len(positions)),
+        )
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One person against the judge, in the alternative annotator test."""
+
+    annotator: str
+    texts: int
+    advantage: float
+    """The share of the texts on which the judge agrees with the others at least as well as the person."""
+    p: float
+    p_adjusted: float = 1.0
+
+    @property
+    def is_won(self) -> bool:
+        return self.p_adjusted <= ALPHA
+
+
+def alternative_annotator_test(votes: Votes, predicted: Codes, epsilon: float) -> list[Contest]:
+    """The test of Calderon, Reichart and Dror (2025), for each person with enough texts.
+
+    The judge wins against a person if it is shown to fall short of them by less than `epsilon`. `predicted`
+    has its class for each row, or -1.
+    """
+    others = _others(votes)
+    judged = predicted[votes.rows]
+    counts = (judged >= 0) & others.any(axis=1)
+    position = np.arange(len(votes))
+    lead = np.sign(others[position, votes.codes] - others[position, judged])  # 1 where the person wins.
+    contests = []
+    for name, positions in votes.by_annotator():
+        leads = lead[positions[counts[positions]]]
+        if len(leads) >= FEWEST_TEXTS:
+            contests.append(Contest(name, len(leads), float(np.mean(leads <= 0)), _p_below(leads, epsilon)))
+    if not contests:
+        return []
+    from scipy.stats import false_discovery_control
+
+    adjusted = false_discovery_control([contest.p for contest in contests], method="by")
+    return [replace(contest, p_adjusted=float(p)) for contest, p in zip(contests, adjusted, strict=True)]
+
+
+def _p_below(values: np.ndarray, bound: float) -> float:
+    """The one-sided t-test that the values' mean is below a bound."""
+    error = values.std(ddof=1) / np.sqrt(len(values))
+    if error == 0:
+        return float(values.mean() >= bound)
+    return float(stdtr(len(values) - 1, (values.mean() - bound) / error))
+
+
+def vote_share(votes: Votes, code: int, rows: np.ndarray, groups: Codes) -> Estimate:
+    """The share of a text's votes that one class gets, on average over the rows of a mask.
+
+    Its interval allows for other texts and for other annotators.
+    """
+    measure = _share_measure(votes, code, rows, groups)
+    (draws,) = joint_draws([measure])
+    return estimate(draws["share"], measure.n, _annotator_spread([votes], code, measure.used, groups))
+
+
+def vote_share_difference(first: Votes, second: Votes, code: int, groups: Codes) -> Estimate:
+    """`vote_share` in one set of votes less that in another, on the rows that both have votes on."""
+    rows = first.counts().any(axis=1) & second.counts().any(axis=1)
+    one, other = joint_draws([_share_measure(votes, code, rows, groups) for votes in (first, second)])
+    spread = _annotator_spread([first, second], code, rows, groups)
+    return difference(one["share"] - other["share"], int(rows.sum()), spread)
+
+
+def _share_measure(votes: Votes, code: int, rows: np.ndarray, groups: Codes) -> Means:
+    shares = votes.shares()[:, code]
+    return Means.of({"share": shares}, rows & ~np.isnan(shares), groups)
+
+
+def _annotator_spread(sides: Sequence[Votes], code: int, rows: np.ndarray, groups: Codes) -> list[Floats]:
+    """A value for each annotator, whose mean varies as much as other annotators would move the figure.
+
+    The figure is the first side's share, less the second's if there is one. This is the two-way cluster
+    variance of Cameron, Gelbach and Miller (2011), less the part that resampling the texts gives.
+    """
+    if not rows.any() or not all(votes.are_named for votes in sides):
+        return []
+    parts = []
+    for sign, all_votes in zip((1, -1), sides, strict=False):
+        votes = all_votes.only(rows[all_votes.rows])
+        people = len(np.unique(votes.annotators))
+        weights = 1 / (votes.counts().sum(axis=1)[votes.rows] * rows.sum())
+        has_class = votes.codes == code
+        influence = sign * weights * (has_class - weights @ has_class)
+        names = np.array(votes.names)[votes.annotators]
+        # Each side's mean is fitted to its own annotators, so they lie closer to it than others would.
+        correction = np.sqrt(people / (people - 1)) if people > 1 else 0.0
+        columns = {"annotator": names, "group": groups[votes.rows], "influence": influence}
+        parts.append(pd.DataFrame(columns).assign(corrected=influence * correction))
+    table = pd.concat(parts)
+    by_annotator = table.groupby("annotator")["corrected"].sum().to_numpy()
+    by_cell = table.groupby(["annotator", "group"])["influence"].sum().to_numpy()
+    variance = (by_annotator**2).sum() - (by_cell**2).sum()
+    if variance <= 0 or by_annotator.std() == 0:
+        return []
+    return [by_annotator * np.sqrt(variance * len(by_annotator)) / by_annotator.std(ddof=1)]
