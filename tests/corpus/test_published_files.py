@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import ftfy.bad_codecs  # noqa: F401 (the code page as Windows applies it)
 import pandas as pd
 import pytest
 
@@ -384,10 +385,10 @@ def test_a_list_as_the_text():
     assert load(chats, text="text.0.content").rows["text"].tolist() == TEXTS
 
 
-@pytest.mark.parametrize("code_page", ["latin-1", "cp1252"])
+@pytest.mark.parametrize("code_page", ["latin-1", "sloppy-windows-1252"])
 def test_letters_that_were_encoded_twice(code_page):
     texts = ["המרק היה טוב היום", "die Brühe war schön", "plain"]
-    garbled = [text.encode().decode(code_page, errors="ignore") for text in texts]
+    garbled = [text.encode().decode(code_page) for text in texts]
     path = save("c.json", [{"text": text} for text in garbled])
     assert "2 texts look encoded twice" in load(path).warnings[0]
     mended = load(path, fix_encoding=True)
@@ -396,6 +397,12 @@ def test_letters_that_were_encoded_twice(code_page):
         load(save("d.json", [{"text": "«déjà» NÃO É você\u00a0? Ä–Ö"}, {"text": "what???"}])).warnings == ()
     )
     assert "letters were lost" in load(save("e.csv", "text\n???? ??? ????\nplain\n")).warnings[0]
+
+
+def test_garbled_letters_that_cannot_be_mended_are_still_warned_of():
+    lossy = "המרק היה טוב היום".encode().decode("cp1252", errors="ignore")
+    path = save("c.json", [{"text": lossy}, {"text": "plain"}])
+    assert "still look garbled" in load(path, fix_encoding=True).warnings[0]
 
 
 @pytest.mark.parametrize(

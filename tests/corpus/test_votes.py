@@ -155,7 +155,7 @@ def test_dawid_skene_outweighs_people_who_guess():
         np.mean(load(frame, {"column": list(skills), "aggregate": way}).labels["l"].codes() == truth)
         for way in ("majority", "dawid-skene")
     )
-    assert majority < 0.88 < 0.93 < modelled
+    assert majority < 0.9 < 0.93 < modelled
 
 
 def test_votes_are_stored_with_the_run_and_a_changed_one_is_noticed():

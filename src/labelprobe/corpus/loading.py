@@ -122,7 +122,7 @@ def _rows(source: Source, spec: CorpusSpec, key: str, remarks: Remarks) -> pd.Da
     table = source.table
     texts = _texts(table, spec, key)
     if not spec.name:
-        remarks.check_texts(texts, key)
+        remarks.check_texts(texts, key, bool(spec.fix_encoding))
     if source.annotations is None:
         remarks.check_rows_are_texts(table, texts, key)
     rows = pd.DataFrame({"id": _ids(table, texts, spec, key, remarks), "text": texts})

@@ -13,7 +13,9 @@ from labelprobe.errors import listing
 GARBLED_SHARE = 0.01
 """The share of garbled texts from which a file is suspect. Most scraped corpora have a few."""
 _TEXTS_TRIED = 500
-_ENCODED_TWICE = "[\u00c2-\u00f4\u05b2\u05b3\u0420\u0421\u25ca][\u0080-\u00ff\u0152-\u02dc\u0402-\u045f\u2013-\u2122]"
+_ENCODED_TWICE = (
+    "[\u00c2-\u00f4\u05b2\u05b3\u0420\u0421\u25ca][\u0080-\u00ff\u0152-\u02dc\u0402-\u045f\u2013-\u2122]"
+)
 """The first two bytes of a letter in UTF-8, as the usual code pages show them."""
 _LOST_LETTERS = "\ufffd|\\?{3,} \\?{2,} \\?{2,}"
 _ROUNDED = r"-?\d(?:[.,]\d+)?[eE]\+\d\d+"
@@ -28,10 +30,16 @@ class Remarks:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def check_texts(self, texts: pd.Series, key: str) -> None:
+    def check_texts(self, texts: pd.Series, key: str, were_mended: bool) -> None:
         """Warn of texts that are garbled, or are lists written out."""
         least = max(1, GARBLED_SHARE * len(texts))
-        if (twice := _count_encoded_twice(texts, least)) >= least:
+        if were_mended:
+            if (left := int(texts.str.contains(_ENCODED_TWICE * 2).sum())) >= least:
+                self.warnings.append(
+                    f"{left:,} texts still look garbled after {key}.fix_encoding, as if bytes were lost when "
+                    "the file was saved. If so, export it again as UTF-8."
+                )
+        elif (twice := _count_encoded_twice(texts, least)) >= least:
             self.warnings.append(
                 f"{twice:,} texts look encoded twice, which garbles their letters. "
                 f"To mend them, set {key}.fix_encoding=true"

@@ -53,7 +53,7 @@ def test_an_annotator_is_compared_with_the_others_alone():
     whole = cohen_kappa_score(frame["truth"], frame[PEOPLE].sum(axis=1) > 2)
     assert run.value("kappa", labels="truth", against="crowd") == pytest.approx(whole)
     assert "Against a1, crowd is formed from the other annotators' votes" in said(run)
-    assert [record["labels"] for record in run.records if record["metric"] == "alpha"] == ["crowd"]
+    assert run.metrics.query("metric == 'alpha'")["labels"].tolist() == ["crowd"]
 
 
 def test_two_sums_of_the_same_votes_are_not_two_opinions():

@@ -114,7 +114,7 @@ def _steadiest_delimiter(head: list[str], delimiters: str, width: int | None = N
 
     def steady_lines(delimiter: str) -> int:
         widths = list(map(len, _rows(head, delimiter)))
-        if width is not None and width in widths:
+        if width is not None and width > 1 and width in widths:
             return len(head) + widths.count(width)
         return widths.count(widths[0]) if widths and widths[0] > 1 else 0
 

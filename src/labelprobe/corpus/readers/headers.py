@@ -46,10 +46,11 @@ def headerless_error(
     if len(rows) < 2:
         return None
     width = len(rows[0])
-    has_sentence = any(len(cell.split()) >= _WORDS_OF_A_TEXT for cell in rows[0])
     is_data = _is_data(rows)
     # Commas in prose cut lines into a varying number of cells.
     is_ragged = sum(len(row) == width for row in rows) < 0.8 * len(rows)
+    pieces = [" ".join(rows[0])] if is_ragged else rows[0]
+    has_sentence = any(len(piece.split()) >= _WORDS_OF_A_TEXT for piece in pieces)
     if is_text and (width == 1 or is_ragged):
         if is_data or has_sentence:
             return UserError(
