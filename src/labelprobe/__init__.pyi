@@ -190,9 +190,9 @@ def audit(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: sheet, encoding,
-            delimiter, quotes, where, name, path, hub, data, subset, revision, language, text, id, group,
-            split, split_seed, test_share, labels.
+        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
         corpora: Several corpora, by name or as a list.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
@@ -222,7 +222,7 @@ def compare(
     overwrite: bool = False,
     **keys: Any,
 ) -> Run:
-    """Compare each pair of label sets on the rows that both cover: flips, kappa and typical words.
+    """Compare label sets in pairs (flips, kappa, typical words), and the annotators behind one with votes.
 
     A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
     label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
@@ -231,9 +231,9 @@ def compare(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        corpus: A corpus with two or more label sets. Its keys: sheet, encoding, delimiter, quotes, where,
-            name, path, hub, data, subset, revision, language, text, id, group, split, split_seed,
-            test_share, labels.
+        corpus: A corpus with two or more label sets, or one with votes. Its keys: format, columns, sheet,
+            encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision,
+            language, text, id, annotator, group, split, split_seed, test_share, labels.
         rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
         limit: Take a seeded, stratified sample of this many rows per corpus.
         by: Columns to slice the figures by.
@@ -268,6 +268,7 @@ def evaluate(
     overwrite: bool = False,
     without_system: bool | StrPath | Keys = False,
     count_as_negative: Literal['refused', 'blocked', 'unparsed', 'undecided', 'too_long'] | Sequence[Literal['refused', 'blocked', 'unparsed', 'undecided', 'too_long']] = (),
+    epsilon: float | None = 0.15,
     **keys: Any,
 ) -> Run:
     """Score judges under every label set of one or more corpora; where there are no labels, only predict.
@@ -283,9 +284,9 @@ def evaluate(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: sheet, encoding,
-            delimiter, quotes, where, name, path, hub, data, subset, revision, language, text, id, group,
-            split, split_seed, test_share, labels.
+        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
         corpora: Several corpora, by name or as a list.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
@@ -306,6 +307,8 @@ def evaluate(
             scores. For a saved judge, name the file of those predictions. Its keys: saved, column, where.
         count_as_negative: Statuses that are scored as negative, as some papers do; by default they are left
             out.
+        epsilon: On votes: by how much a judge may trail a person and still pass the alternative annotator
+            test. null skips the test.
         **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
 
     Example:
@@ -398,9 +401,9 @@ def annotate(
             it.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
-        corpus: The corpus to label; it need have no labels. Its keys: sheet, encoding, delimiter, quotes,
-            where, name, path, hub, data, subset, revision, language, text, id, group, split, split_seed,
-            test_share, labels.
+        corpus: The corpus to label; it need have no labels. Its keys: format, columns, sheet, encoding,
+            delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision, language, text,
+            id, annotator, group, split, split_seed, test_share, labels.
         cache: The folder of stored LLM replies; by default the user's cache folder.
         dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
         rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
@@ -449,9 +452,9 @@ def review(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        corpus: A corpus with two or more label sets. Its keys: sheet, encoding, delimiter, quotes, where,
-            name, path, hub, data, subset, revision, language, text, id, group, split, split_seed,
-            test_share, labels.
+        corpus: A corpus with two or more label sets. Its keys: format, columns, sheet, encoding, delimiter,
+            quotes, where, fix_encoding, name, path, hub, data, subset, revision, language, text, id,
+            annotator, group, split, split_seed, test_share, labels.
         rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
         limit: Take a seeded, stratified sample of this many rows per corpus.
         by: Columns to slice the figures by.
@@ -462,8 +465,8 @@ def review(
         seed: Seeds the draw.
         question: What the sheet asks. With two classes, yes must mean positive (Is the text offensive?).
         context: A column to show beside each text, such as the parent post.
-        answers: The filled-in sheet, to score. Its keys: sheet, encoding, delimiter, quotes, where, path,
-            id, column, category, map.
+        answers: The filled-in sheet, to score. Its keys: format, columns, sheet, encoding, delimiter,
+            quotes, where, fix_encoding, path, id, column, category, map.
         override: Which of the two label sets the answers correct in labels.jsonl; by default the second.
         **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
 
@@ -507,9 +510,9 @@ def definitions(
             it.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
-        corpus: A corpus with the six criteria, such as extended-hatecheck. Its keys: sheet, encoding,
-            delimiter, quotes, where, name, path, hub, data, subset, revision, language, text, id, group,
-            split, split_seed, test_share, labels.
+        corpus: A corpus with the six criteria, such as extended-hatecheck. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
         conditioned: By definition, the judge under it: a file of predictions, a run, or any judge. Among
             several judges, NAME is JUDGE.DEFINITION. An LLM needs none: it is asked with each one.
         cache: The folder of stored LLM replies; by default the user's cache folder.
@@ -570,9 +573,9 @@ def criteria(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: sheet, encoding,
-            delimiter, quotes, where, name, path, hub, data, subset, revision, language, text, id, group,
-            split, split_seed, test_share, labels.
+        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
         corpora: Several corpora, by name or as a list.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
@@ -642,9 +645,9 @@ def legal(
             it.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
-        corpus: A corpus in which positive means punishable. It needs no labels. Its keys: sheet, encoding,
-            delimiter, quotes, where, name, path, hub, data, subset, revision, language, text, id, group,
-            split, split_seed, test_share, labels.
+        corpus: A corpus in which positive means punishable. It needs no labels. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
         pack: A shipped legal pack (stgb-130, eu) or a YAML file.
         language: The language of the prompts, such as en or de. Default: the pack's first.
         text_file: A text file with the statute's official wording, in place of the pack's summary; or one
@@ -715,9 +718,9 @@ def cues(
             it.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
-        corpus: The texts, with labels unless a judge is the target. Its keys: sheet, encoding, delimiter,
-            quotes, where, name, path, hub, data, subset, revision, language, text, id, group, split,
-            split_seed, test_share, labels.
+        corpus: The texts, with labels unless a judge is the target. Its keys: format, columns, sheet,
+            encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision,
+            language, text, id, annotator, group, split, split_seed, test_share, labels.
         rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
         limit: Take a seeded, stratified sample of this many rows per corpus.
         lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
@@ -782,9 +785,9 @@ def explain(
             it.
         judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
         judges: Several judges, by name.
-        corpus: The texts to explain. They need no labels. Its keys: sheet, encoding, delimiter, quotes,
-            where, name, path, hub, data, subset, revision, language, text, id, group, split, split_seed,
-            test_share, labels.
+        corpus: The texts to explain. They need no labels. Its keys: format, columns, sheet, encoding,
+            delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision, language, text,
+            id, annotator, group, split, split_seed, test_share, labels.
         rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
         limit: Take a seeded, stratified sample of this many rows per corpus.
         lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
@@ -848,8 +851,9 @@ def reshape(
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        corpus: The original texts. Its keys: sheet, encoding, delimiter, quotes, where, name, path, hub,
-            data, subset, revision, language, text, id, group, split, split_seed, test_share, labels.
+        corpus: The original texts. Its keys: format, columns, sheet, encoding, delimiter, quotes, where,
+            fix_encoding, name, path, hub, data, subset, revision, language, text, id, annotator, group,
+            split, split_seed, test_share, labels.
         judge: A binary judge, for the conversion rates.
         toxicity: A binary judge that gives probabilities.
         rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.

@@ -13,6 +13,8 @@ from labelprobe.stats.agreement import alpha_of_votes, fleiss_kappa
 from labelprobe.stats.annotators import against_others, alternative_annotator_test
 from labelprobe.stats.votes import Votes, dawid_skene
 
+pytestmark = pytest.mark.filterwarnings("ignore::pandas.errors.Pandas4Warning")  # crowd-kit's
+
 ALT_TEST = "nitaytech/AltTest/18428b1f4f34ac61c4978bc180263b90111e7337/data"
 CHECKSUMS = {
     "wax/llm": "b5d5dfa2e58e17ab3c6f633f4554b46fb27d9bd6c8cf8abc6bb46814af6384af",

@@ -67,7 +67,7 @@ def test_a_study_sets_soft_targets_against_labels_by_their_cross_entropy(voted):
     assert least <= soft < least + 0.02 < hard
     gap = record(run, "difference", of="cross_entropy", judge="svm/soft")
     assert (gap["value"], gap["n"]) == (pytest.approx(soft - hard), len(shares))
-    assert "Cross-entropy against the vote shares" in (run.path / "report.html").read_text()
+    assert "Cross-entropy against the shares of the votes" in (run.path / "report.html").read_text()
     (soft_rows,), (hard_rows,) = run.info["mixes"].values()
     assert soft_rows["unlabelled"] == 0 < hard_rows["unlabelled"]
 

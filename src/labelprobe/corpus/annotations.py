@@ -97,7 +97,7 @@ class Annotations:
 def _numbered(columns: list[pd.Series]) -> NDArray[np.int64]:
     """A number for each combination of the columns' values, in the order in which they first appear."""
     frame = pd.DataFrame({position: column.array for position, column in enumerate(columns)})
-    return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
+    return np.asarray(frame.groupby(list(frame), sort=False).ngroup())
 
 
 def _keys(texts: pd.Series) -> pd.Series:

@@ -196,7 +196,7 @@ def _from_side_file(
         ].to_numpy()
         spec = _without_hidden_label(name, spec, source.table, splits, key, remarks)
     labels = _from_source(name, spec, source, key, remarks)
-    labels = replace(labels, **{field: joined.take(cells) for field, cells in labels.by_row().items()})  # type: ignore[arg-type]
+    labels = replace(labels, **{field: joined.take(cells) for field, cells in labels.by_row().items()})
     if labels.votes is not None:
         labels = labels.with_votes(labels.flat_votes)
     flips_only = _holds_reviewed_flips(table, path)
@@ -209,7 +209,7 @@ def _from_side_file(
         remarks.check_classes(labels, key)
     if joined.unmatched:
         remarks.notes.append(f"{joined.unmatched:,} rows of {table.name} match no row of the corpus.")
-    is_whole = labels.covered.all() if labels.votes is None else labels.flat_votes.counts().any(axis=1).all()
+    is_whole = labels.covered.all() if labels.votes is None else labels.flat_votes.voted_on().all()
     return replace(
         labels,
         model_labelled=spec.model_labelled or _has_model_labels(table),

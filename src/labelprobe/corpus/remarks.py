@@ -46,14 +46,14 @@ class Remarks:
             )
         if (lost := int(texts.str.contains(_LOST_LETTERS).sum())) >= least:
             self.warnings.append(
-                f"{lost:,} texts have \ufffd or rows of question marks, as if letters were lost when the file "
-                "was saved. If so, export it again as UTF-8."
+                f"{lost:,} texts have \ufffd or rows of question marks, as if letters were lost when the "
+                "file was saved. If so, export it again as UTF-8."
             )
         first_texts = texts.head(_TEXTS_TRIED).tolist()
         if 2 * sum(written_list(text) is not None for text in first_texts) > len(first_texts):
             self.warnings.append(
-                "Most texts are lists written out, and a model will read their brackets, commas and quotation "
-                f"marks too. Name a column of plain texts in {key}.text"
+                "Most texts are lists written out, and a model will read their brackets, commas and "
+                f"quotation marks too. Name a column of plain texts in {key}.text"
             )
 
     def check_ids(self, cells: pd.Series, consequence: str) -> None:
@@ -65,8 +65,8 @@ class Remarks:
             rounded |= long_ids
         if rounded.any():
             self.warnings.append(
-                f"{rounded.sum():,} ids in the column '{cells.name}' look rounded, as {cells[rounded].iloc[0]} "
-                f"does, so {consequence}. Export that column again as text."
+                f"{rounded.sum():,} ids in the column '{cells.name}' look rounded, as "
+                f"{cells[rounded].iloc[0]} does, so {consequence}. Export that column again as text."
             )
 
     def check_rows_are_texts(self, table: Table, texts: pd.Series, key: str) -> None:
@@ -78,8 +78,8 @@ class Remarks:
         by_another = repeats & ~pd.concat([texts, table.cells[names[0]]], axis=1).duplicated().to_numpy()
         if 2 * by_another.sum() > repeats.sum() and by_another.mean() >= 0.05:
             self.warnings.append(
-                f"{by_another.sum():,} rows repeat a text under another {names[0]}, and each counts as a text "
-                f"of its own. To read them as votes, set {key}.annotator={names[0]}"
+                f"{by_another.sum():,} rows repeat a text under another {names[0]}, and each counts as a "
+                f"text of its own. To read them as votes, set {key}.annotator={names[0]}"
             )
 
     def check_classes(self, labels: LabelSet, key: str) -> None:
@@ -91,11 +91,12 @@ class Remarks:
             if labelled < len(labels.values):
                 advice += f"; if a blank cell means no, set {key}.blank=negative"
             self.warnings.append(
-                f"{labels.name} has only one class: all of its {labelled:,} labelled rows are {found[0]}. {advice}"
+                f"{labels.name} has only one class: all of its {labelled:,} labelled rows are {found[0]}. "
+                + advice
             )
 
     def check_answers(self, name: str, table: Table, column: str, key: str) -> None:
-        """Warn if the labels are the suggestions in an export of Prodigy, and not people's answers to them."""
+        """Warn if the labels are Prodigy's suggestions, and not people's answers to them."""
         if fold(column) != "label" or "answer" not in table:
             return
         answers = map_distinct(table.cells["answer"], fold)
@@ -112,8 +113,8 @@ class Remarks:
         first = labels.values.iloc[0]
         if counts.get(first) == 1 and counts.sum() >= 5 * len(counts):
             self.warnings.append(
-                f"Only the first row has the class {listing([first])} in {labels.name}. If that row is a header, "
-                f"leave {key}.columns out."
+                f"Only the first row has the class {listing([first])} in {labels.name}. If that row is a "
+                f"header, leave {key}.columns out."
             )
 
 

@@ -203,7 +203,7 @@ class LabelSet:
         )
         if votes.are_named:
             line += f" by {len(votes.names):,} annotator(s): {listing(votes.names, 8)}"
-        if ties := int((votes.counts().any(axis=1) & ~self.covered).sum()):
+        if ties := int((votes.voted_on() & ~self.covered).sum()):
             line += f". {ties:,} tie(s) have no label"
         return f"{line}."
 

@@ -44,8 +44,14 @@ class AgainstVotes:
         """Each row's cross-entropy; NaN where it has no votes, or the judge no probabilities."""
         losses = cross_entropies(self.votes.shares(), self.judged.probabilities(self.judged.classes))
         # Leaving out only some of the rows that have a verdict would flatter or wrong the judge.
-        lacks_some = np.isnan(losses[(self.predicted >= 0) & self.votes.counts().any(axis=1)]).any()
+        lacks_some = np.isnan(losses[(self.predicted >= 0) & self.votes.voted_on()]).any()
         return np.where((self.predicted < 0) | lacks_some, np.nan, losses)
+
+    def mean_loss(self) -> Means:
+        """The mean cross-entropy. A text not yet seen may be as bad as the worst."""
+        rows = ~np.isnan(self.losses)
+        most = max(2.0, self.losses[rows].max(initial=0))
+        return Means.of({"cross_entropy": self.losses}, rows, self.judged.corpus.units, most)
 
     def view_of(self, records: Records) -> Records:
         return self.judged.own(records).under(labels=self.labels.name)
@@ -63,7 +69,7 @@ class AgainstVotes:
         """The annotators whose votes are this judge's verdicts, on just the same rows."""
         if not self.votes.are_named:
             return []
-        predicted = np.where(self.votes.counts().any(axis=1), self.predicted, -1)
+        predicted = np.where(self.votes.voted_on(), self.predicted, -1)
         answered = int((predicted >= 0).sum())
         return [
             name
@@ -84,7 +90,7 @@ def against_votes(results: Results) -> Iterator[AgainstVotes]:
 def add_vote_scores(records: Records, pair: AgainstVotes) -> None:
     """Record the cross-entropy, the agreement beside people's own, and the scores by level of agreement."""
     records = pair.view_of(records)
-    _add_cross_entropy(records, pair)
+    add_cross_entropy(records, pair)
     _add_agreement(records, pair)
     counts = pair.votes.counts()
     totals = counts.sum(axis=1)
@@ -99,16 +105,12 @@ def add_vote_scores(records: Records, pair: AgainstVotes) -> None:
             add_score_table(level_records, measure.take(np.flatnonzero(rows)), pair.judged.classes)
 
 
-def mean_loss(losses: Floats, rows: np.ndarray, groups: Codes) -> Means:
-    """The mean cross-entropy on the rows of a mask. A text not yet seen may be as bad as the worst."""
-    return Means.of({"cross_entropy": losses}, rows, groups, most=max(2.0, losses[rows].max(initial=0)))
-
-
-def _add_cross_entropy(records: Records, pair: AgainstVotes) -> None:
+def add_cross_entropy(records: Records, pair: AgainstVotes) -> None:
+    """Record the judge's cross-entropy, a constant guess's and the least possible, if it has one."""
     rows = ~np.isnan(pair.losses)
     if not rows.any():
         return
-    records.add_each(mean_loss(pair.losses, rows, pair.judged.corpus.units).estimates())
+    records.add_each(pair.mean_loss().estimates())
     shares = pair.votes.shares()[rows]
     for metric, guess in (("constant_cross_entropy", shares.mean(axis=0)), ("least_cross_entropy", shares)):
         records.add(metric, cross_entropies(shares, guess).mean(), len(shares))
@@ -145,8 +147,8 @@ def add_loss_differences(records: Records, pairs: list[AgainstVotes]) -> None:
         if rows.any():
             most = np.abs(first.losses - second.losses)[rows].max()
             gap = mean_gap(first.losses, second.losses, rows, corpus.units, most)
-            keys = {"of": "cross_entropy", "against": second.judged.title}
-            tests.append(first.view_of(records).add("difference", gap, **keys))
+            view = first.view_of(records)
+            tests.append(view.add("difference", gap, of="cross_entropy", against=second.judged.title))
     adjust(tests)
 
 

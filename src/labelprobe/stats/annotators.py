@@ -121,7 +121,7 @@ def vote_share(votes: Votes, code: int, rows: np.ndarray, groups: Codes) -> Esti
 
 def vote_share_difference(first: Votes, second: Votes, code: int, groups: Codes) -> Estimate:
     """`vote_share` in one set of votes less that in another, on the rows that both have votes on."""
-    rows = first.counts().any(axis=1) & second.counts().any(axis=1)
+    rows = first.voted_on() & second.voted_on()
     one, other = joint_draws([_share_measure(votes, code, rows, groups) for votes in (first, second)])
     spread = _annotator_spread([first, second], code, rows, groups)
     return difference(one["share"] - other["share"], int(rows.sum()), spread)

@@ -47,6 +47,10 @@ class Votes:
         cells = np.bincount(self.rows * self.classes + self.codes, minlength=self.row_count * self.classes)
         return cells.reshape(self.row_count, self.classes)
 
+    def voted_on(self) -> np.ndarray:
+        """A mask of the rows that have any vote."""
+        return np.bincount(self.rows, minlength=self.row_count) > 0
+
     def shares(self) -> Floats:
         """Each class's share of a row's votes, (rows, classes), and NaN where it has none."""
         counts = self.counts()

@@ -39,7 +39,7 @@ def add_votes(records: Records, corpus: Corpus, labels: LabelSet) -> None:
     for where, positions in slices(corpus):
         rows = np.isin(np.arange(len(corpus)), positions)
         _add_summary(records.under(slice=where), corpus, labels, votes.only(rows[votes.rows]))
-    records.add("ties", int((votes.counts().any(axis=1) & ~labels.covered).sum()), len(corpus))
+    records.add("ties", int((votes.voted_on() & ~labels.covered).sum()), len(corpus))
     for column, by_value in parts_of(labels, corpus).items():
         _add_parts(records, corpus, labels, column, by_value)
     if votes.are_named:
@@ -52,7 +52,7 @@ def add_votes(records: Records, corpus: Corpus, labels: LabelSet) -> None:
 
 def _add_summary(records: Records, corpus: Corpus, labels: LabelSet, votes: Votes) -> None:
     counts = votes.counts()
-    rows = counts.any(axis=1)
+    rows = votes.voted_on()
     records.add("votes", len(votes), int(rows.sum()))
     records.add("annotators", len(votes.voters) if votes.are_named else None, int(rows.sum()))
     records.add("alpha", alpha_of_votes(counts, corpus.units))

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from labelprobe.corpus.types import Corpus
+from labelprobe.metrics.against_votes import AgainstVotes, add_cross_entropy
 from labelprobe.metrics.records import Record, Records, adjust_by_score
 from labelprobe.metrics.results import Judged, Results
 from labelprobe.metrics.scores import predictions, scorable
 from labelprobe.metrics.shift import distinct_fits
 from labelprobe.metrics.side_by_side import Column, SideBySide, standard_deviation
+from labelprobe.stats.comparisons import seed_differences, seed_means
+from labelprobe.stats.measures import Means
 from labelprobe.stats.scores import CLASS_SCORES
 
 
@@ -38,8 +41,12 @@ def add_study(records: Records, results: Results) -> dict[str, SideBySide]:
         for old, new in table.label_pairs():
             if "outputs" not in arms[old.name]:  # Two outputs are not the same predictions.
                 tests += new.records.add_of("label_difference", new.minus(old), against=old.labels)
+        losses = _add_cross_entropies(records, results, corpus)
         for first, second in pairs:
             gaps = first.minus(second)
+            ours, theirs = (losses.get((side.name, side.labels)) for side in (first, second))
+            if ours and theirs:
+                gaps |= seed_differences(ours, theirs)
             if not all(arms[side.name]["baseline"] or len(side.fits) > 1 for side in (first, second)):
                 # One seed shows nothing of how far another would move the score.
                 gaps = {score: replace(gap, p=None) for score, gap in gaps.items()}
@@ -75,6 +82,34 @@ def _add_means(records: Records, results: Results, corpus: Corpus) -> list[Colum
                 arm_records.add("sd", standard_deviation(values), len(seeds), of=score)
             columns.append(column)
     return columns
+
+
+def _add_cross_entropies(
+    records: Records, results: Results, corpus: Corpus
+) -> dict[tuple[str, str], list[Means]]:
+    """Record each fit's cross-entropy against the votes, and each arm's mean and spread.
+
+    Returns the fits' losses, by arm and label set.
+    """
+    losses = {}
+    for arm, seeds in _fits_by_output(results, corpus):
+        for labels in scorable(seeds[0]):
+            if labels.votes is None:
+                continue
+            pairs = [AgainstVotes(seed, labels) for seed in seeds]
+            fits = [pair.mean_loss() for pair in pairs]
+            if not all(fit.n for fit in fits):
+                continue
+            for pair in pairs:
+                add_cross_entropy(pair.view_of(records), pair)
+            values = [pair.view_of(records).value("cross_entropy") for pair in pairs]
+            arm_records = pairs[0].view_of(records).under(judge=arm)
+            arm_records.add_each(seed_means(fits))
+            arm_records.add("sd", standard_deviation(values), len(seeds), of="cross_entropy")
+            for metric in ("constant_cross_entropy", "least_cross_entropy"):
+                arm_records.add(metric, pairs[0].view_of(records).value(metric), fits[0].n)
+            losses[arm, labels.name] = fits
+    return losses
 
 
 def _add_common_spread(column: Column, rows: np.ndarray) -> None:

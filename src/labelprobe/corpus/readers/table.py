@@ -92,7 +92,7 @@ class Table:
         """A column's cells, with each list as a list."""
         if fold(name) in self.cells:
             lists = self.lists.get(fold(name), {})
-            return [lists.get(row, cell) for row, cell in self.column(name, key).items()]  # type: ignore[arg-type]
+            return [lists.get(row, cell) for row, cell in self.column(name, key).items()]
         questions: set[str] = set()
         values = self._followed(name, questions)
         if values is None:
@@ -148,7 +148,7 @@ class Table:
         for code, extent in enumerate(extents):
             line[codes == code] = np.searchsorted(extent.numbers, numbers[codes == code])
         columns: dict[str, Any] = {
-            "file": pd.Categorical.from_codes(codes, files),  # type: ignore[arg-type]
+            "file": pd.Categorical.from_codes(codes, files),
             "split": self.cells[FILE_SPLIT].array if FILE_SPLIT in self.cells else "",
             "line": line,
             "filled": np.array([extent.filled for extent in extents])[codes],

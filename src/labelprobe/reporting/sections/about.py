@@ -14,6 +14,7 @@ _METRIC_NAMES = {
     "fpr": "FPR",
     "auc": "AUC",
     "brier": "Brier score",
+    "cross_entropy": "cross-entropy",
     "positive_calibration_error": "calibration error (positive)",
 }
 _HIDDEN_FACTS = (

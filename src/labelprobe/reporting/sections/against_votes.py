@@ -20,6 +20,11 @@ from labelprobe.stats.annotators import FEWEST_TEXTS, PASSING_RATE
 
 FEWEST_PEOPLE = 3
 """With fewer annotators, the test's authors draw no conclusion from it."""
+CROSS_ENTROPY_TITLE = "Cross-entropy against the shares of the votes"
+CROSS_ENTROPY_NOTE = (
+    "Lower is better. Tied texts count. The constant guess gives every text these rows' mean shares, and "
+    f"the least possible gives each its own. Lines with different rows can't be compared. {INTERVALS}"
+)
 _MOST_HEADLINE_ROWS = 8
 
 
@@ -91,13 +96,10 @@ def _cross_entropy_blocks(records: Records, pairs: Sequence[AgainstVotes]) -> It
         for gap in view.select("difference", of="cross_entropy"):
             figures = [count(gap["n"]), cell(gap, signed=True), p_value(gap["p_adjusted"])]
             differences.append([*_names(pair), gap["against"], *figures])
-    note = (
-        "Lower is better. Tied texts count. The constant guess gives every text these rows' mean shares, and "
-        f"the least possible gives each its own. Lines with different rows can't be compared. {INTERVALS}"
-    )
     header = ["judge", "votes", "rows", "cross-entropy", "constant guess", "least possible"]
-    title = "Cross-entropy against the shares of the votes"
-    yield Table(title, header, rows, note, headline=len(rows) <= _MOST_HEADLINE_ROWS)
+    yield Table(
+        CROSS_ENTROPY_TITLE, header, rows, CROSS_ENTROPY_NOTE, headline=len(rows) <= _MOST_HEADLINE_ROWS
+    )
     header = ["judge", "votes", "against", "rows in both", "difference", "p (Holm)"]
     yield Table("Differences in cross-entropy", header, differences, folded=len(differences) > 12)
     if without := [pair.judged.title for pair in pairs if not pair.view_of(records).get("cross_entropy")]:
@@ -159,12 +161,10 @@ def _test_blocks(records: Records, pairs: Sequence[AgainstVotes], epsilon: float
             )
     note = (
         "The test of Calderon, Reichart and Dror (2025). Each person in turn is left out, and they and the "
-        "judge "
-        "are scored by their agreement with the rest. The winning rate is the share of people whom the "
-        "judge is "
-        "shown to trail by less than epsilon (one-sided t-tests, Benjamini-Yekutieli at 5%), and 0.5 passes. "
-        "The advantage is the share of texts on which it does at least as well. The authors suggest an "
-        "epsilon of 0.2 for experts, 0.15 for trained annotators and 0.1 for crowd workers."
+        "judge are scored by their agreement with the rest. The winning rate is the share of people whom the "
+        "judge is shown to trail by less than epsilon (one-sided t-tests, Benjamini-Yekutieli at 5%), and "
+        "0.5 passes. The advantage is the share of texts on which it does at least as well. The authors "
+        "suggest an epsilon of 0.2 for experts, 0.15 for trained annotators and 0.1 for crowd workers."
     )
     header = ["judge", "votes", "people", "winning rate", "advantage", "best constant's rate"]
     yield Table(f"The alternative annotator test, at epsilon {epsilon:g}", header, rows, note)
@@ -194,8 +194,8 @@ def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterato
     constants = [own["class"] for own in view.select("constant_winning_rate") if own["value"] >= PASSING_RATE]
     sentences = [
         f"{judge} {'passes' if passes else 'does not pass'} {test} on {_subject(pair)}: at epsilon "
-        f"{epsilon:g} it "
-        f"wins against {round(record['value'] * people):,} of {people:,} people, and needs half."
+        f"{epsilon:g} it wins against {round(record['value'] * people):,} of {people:,} people, and needs "
+        "half."
     ]
     texts = sorted(own["n"] for own in view.select("annotator_advantage"))
     if not passes:
@@ -209,7 +209,7 @@ def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterato
         sentences.append("By that test it may replace an annotator on such texts.")
     if left_out := len(pair.votes.voters) - people:
         sentences.append(f"{left_out:,} more have under {FEWEST_TEXTS} of these texts, and are not tested.")
-    has_votes = pair.votes.counts().any(axis=1)
+    has_votes = pair.votes.voted_on()
     if unanswered := int((has_votes & pair.judged.asked & (pair.predicted < 0)).sum()):
         sentences.append(
             f"The {unanswered:,} texts on which it gave no verdict are left out, which may flatter it."

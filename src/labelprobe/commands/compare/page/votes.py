@@ -143,9 +143,8 @@ def _annotator_blocks(records: Records, labels: LabelSet, is_alone: bool) -> Ite
         low, median, high = np.quantile(known, [0.1, 0.5, 0.9])
         yield Prose(
             f"In {labels.name}, an annotator's kappa with the others has a median of {median:.2f}, and lies "
-            "from "
-            f"{low:.2f} to {high:.2f} for the middle 80% of the {len(known):,} with {FEWEST_TEXTS} texts or "
-            "more.",
+            f"from {low:.2f} to {high:.2f} for the middle 80% of the {len(known):,} with {FEWEST_TEXTS} "
+            "texts or more.",
             "finding",
         )
     ranked = sorted(kappas, key=lambda kappa: (kappa["value"] is None, kappa["value"] or 0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from labelprobe.commands.train.page.training import data_table
@@ -22,6 +23,7 @@ from labelprobe.reporting.page import (
     p_value,
 )
 from labelprobe.reporting.sections.about import name_of
+from labelprobe.reporting.sections.against_votes import CROSS_ENTROPY_NOTE, CROSS_ENTROPY_TITLE
 from labelprobe.reporting.sections.comparisons import COMMON_ROWS, common_count, uneven_blocks
 from labelprobe.reporting.sections.left_out import left_out, one_class_warning
 
@@ -50,7 +52,7 @@ def study_sections(
     blocks: list[Block] = [*failures, *(Prose(text, "warning") for text in info.get("warnings", ()))]
     if study.test_sets:
         blocks += [*study.matrix(), *uneven_blocks(tables), *one_class_warning(results.judged)]
-        blocks += [*study.by_model(headings), study.intervals()]
+        blocks += [study.cross_entropies(), *study.by_model(headings), study.intervals()]
     return [
         Section("Train by test", [*blocks, Prose(_CELLS_NOTE)]),
         Section("Paired tests", list(_paired_tests(records, study.single_seed_arms()))),
@@ -134,6 +136,20 @@ class _Study:
         rows.append(["rows", *(common_count(self.tables[corpus]) for _, corpus, _, _ in columns)])
         return Table(f"{title} by model", ["model", *header], rows, _SPREAD_NOTE, folded=folded)
 
+    def cross_entropies(self) -> Table:
+        """The table of each arm's mean cross-entropy, under the label sets that rest on votes."""
+        rows = []
+        for corpus, table in self.tables.items():
+            for column in table.columns:
+                if loss := column.records.get("cross_entropy"):
+                    spread = column.records.get("sd", of="cross_entropy")
+                    bounds = [column.records.get(f"{kind}_cross_entropy") for kind in ("constant", "least")]
+                    figures = [count(loss["n"]), *map(cell, [loss, spread, *bounds])]
+                    rows.append([column.name, corpus, column.labels, count(len(column.fits)), *figures])
+        header = ["model/mix", "corpus", "votes", "fits", "rows"]
+        header += ["cross-entropy", "sd over seeds", "constant guess", "least possible"]
+        return Table(CROSS_ENTROPY_TITLE, header, rows, CROSS_ENTROPY_NOTE, headline=True)
+
     def intervals(self) -> Table:
         """The table of every arm's mean scores with their intervals."""
         rows = [
@@ -163,14 +179,16 @@ def _paired_tests(records: Records, single_seed_arms: set[str]) -> Iterator[Bloc
         "several. Each p is Holm-corrected over all of this study's tests of its score."
     )
     arm_keys = {"corpus": "corpus", "labels": "labels", "judge": "first", "against": "second"}
-    tested = []
-    untested = []
-    for line in _lines(records, "difference"):
-        if line[0]["judge"] in single_seed_arms or line[0]["against"] in single_seed_arms:
-            untested.append(line)
-        else:
-            tested.append(line)
-    yield _test_table("Between models and mixes", arm_keys, tested)
+
+    def is_tested(line: Sequence[Record]) -> bool:
+        return not {line[0]["judge"], line[0]["against"]} & single_seed_arms
+
+    lines = _lines(records, "difference")
+    loss_lines = _lines(records, "difference", ["cross_entropy"])
+    yield _test_table("Between models and mixes", arm_keys, list(filter(is_tested, lines)))
+    title = "Between models and mixes, in cross-entropy"
+    yield _test_table(title, arm_keys, list(filter(is_tested, loss_lines)), "Lower is better.")
+    untested = list(filterfalse(is_tested, lines))
     if untested:
         yield Prose(
             "One seed can't show that a model or a training mix is better, as another seed may reverse the "
@@ -181,15 +199,17 @@ def _paired_tests(records: Records, single_seed_arms: set[str]) -> Iterator[Bloc
             "The intervals hold for these very models, and not for others that are trained in the same way."
         )
         yield _test_table("Between single fits", arm_keys, untested, note, with_p=False)
+        untested = list(filterfalse(is_tested, loss_lines))
+        yield _test_table("Between single fits, in cross-entropy", arm_keys, untested, note, with_p=False)
     label_keys = {"corpus": "corpus", "judge": "model/mix", "labels": "first", "against": "second"}
     label_lines = _lines(records, "label_difference")
     note = "With one seed, a difference holds for that model alone." if single_seed_arms else ""
     yield _test_table("The same predictions under two label sets", label_keys, label_lines, note)
 
 
-def _lines(records: Records, name: str) -> list[tuple[Record, ...]]:
-    """The records of this name, as a line per comparison that has a record for each compared score."""
-    by_score = [records.select(name, of=score) for score in COMPARED_SCORES]
+def _lines(records: Records, name: str, scores: Sequence[str] = COMPARED_SCORES) -> list[tuple[Record, ...]]:
+    """The records of this name, as a line per comparison that has a record for each of the scores."""
+    by_score = [records.select(name, of=score) for score in scores]
     return list(zip(*by_score, strict=True))
 
 
@@ -213,9 +233,6 @@ def _test_table(
                 row.append(p_value(record["p_adjusted"]))
         rows.append(row)
     parts = ("difference", "p") if with_p else ("difference",)
-    header = [
-        *keys.values(),
-        "rows",
-        *((name_of(score), part) for score in COMPARED_SCORES for part in parts),
-    ]
+    scores = [record["of"] for record in lines[0]] if lines else []
+    header = [*keys.values(), "rows", *((name_of(score), part) for score in scores for part in parts)]
     return Table(title, header, rows, note, folded=len(rows) > 30)
