@@ -26,6 +26,11 @@ def listing(values: Iterable[object], most: int = 12, longest: int = 48) -> str:
     return (shown or "none") + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def cell_listing(cells: Iterable[str], most: int = 12) -> str:
+    """A `listing` of raw values, with quotation marks around those that hold a comma."""
+    return listing((f'"{cell}"' if "," in cell else cell for cell in cells), most)
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
     names = list(known)

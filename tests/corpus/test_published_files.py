@@ -266,6 +266,15 @@ def test_a_class_that_one_label_set_never_uses():
         )
 
 
+def test_saved_predictions_that_never_give_a_third_class_are_scored_once_told_so():
+    save("c.tsv", "text\tlabel\tguess\n" + lines(TEXTS, [0, 1, 2] * 2, [0, 1, 1] * 2))
+    judge = {"saved": "c.tsv", "column": "guess"}
+    with pytest.raises(UserError, match=r"add `map: \{0: 0, 1: 1, 2: 2\}`"):
+        labelprobe.evaluate(corpus="c.tsv", judge=judge)
+    run = labelprobe.evaluate(corpus="c.tsv", judge=judge | {"map": {"0": "0", "1": "1", "2": "2"}})
+    assert run.value("accuracy") == pytest.approx(4 / 6)
+
+
 def test_training_on_three_classes_with_a_test_file_of_two():
     words = ("walrus", "stone", "river")
     save(

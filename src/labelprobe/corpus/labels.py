@@ -11,7 +11,7 @@ from labelprobe.corpus.cells import as_number, fold, items_of, whole_text
 from labelprobe.corpus.readers.table import Table, map_distinct, place
 from labelprobe.corpus.spec import LabelRule
 from labelprobe.corpus.types import BINARY, NEGATIVE, POSITIVE, LabelSet
-from labelprobe.errors import UserError, listing
+from labelprobe.errors import UserError, cell_listing, listing
 from labelprobe.stats.decisions import decide
 
 MAX_CLASSES = 100
@@ -53,7 +53,7 @@ def make_labels(name: str, cells: pd.Series, rule: LabelRule, key: str) -> Label
                 advice = f"If a cell holds several labels, try {key}.contains=LABEL. {advice}"
             raise UserError(
                 f"{place(cells, cells.isin(strays))}: column '{cells.name}' has values with no class: "
-                f"{listing(strays)}. {advice}, or leave their rows out with {key}.ignore=[...]"
+                f"{cell_listing(strays)}. {advice}, or leave their rows out with {key}.ignore=[...]"
             )
 
     shown_mapping: dict[str, str | None]
@@ -172,7 +172,8 @@ def _binary_mapping(values: list[str], rule: LabelRule, key: str, source: str) -
         if values and others == values:
             raise UserError(
                 f"{source} never has the positive value {listing(positive)} "
-                f"(found: {listing(values)}). Correct {key}.positive, or confirm with {key}.negative=[...]"
+                f"(found: {cell_listing(values)}). Correct {key}.positive, or confirm with "
+                f"{key}.negative=[...]"
             )
         is_plain = len(others) == 1 and others[0] not in _BLANKS
         if is_plain and not any(_item_set(value) <= _item_set(others[0]) for value in positive):
@@ -184,7 +185,7 @@ def _all_but_mapping(values: list[str], negative: Sequence[str], key: str, sourc
     """The mapping in which every value is positive but those listed, and those that stand for a blank."""
     if values and not set(values) & set(negative):
         raise UserError(
-            f"{source} never has the negative value {listing(negative)} (found: {listing(values)}). "
+            f"{source} never has the negative value {listing(negative)} (found: {cell_listing(values)}). "
             f"Correct {key}.negative, or confirm with {key}.positive=[...]"
         )
     positive = [value for value in values if value not in _BLANKS]

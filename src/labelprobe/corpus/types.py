@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from labelprobe.corpus.cells import fold
 from labelprobe.corpus.links import units_of
-from labelprobe.errors import UserError, listing, suggestion
+from labelprobe.errors import UserError, cell_listing, listing, suggestion
 from labelprobe.stats.votes import Votes, dawid_skene, winner
 
 NEGATIVE = "negative"
@@ -191,9 +191,8 @@ class LabelSet:
         """The raw values of each class in one line, as in `0, no -> negative; 1 -> positive`."""
         raw_by_class: dict[str, list[str]] = {}
         for raw, name in self.mapping.items():
-            shown = f'"{raw}"' if "," in raw else raw
-            raw_by_class.setdefault(name or "left out", []).append(shown)
-        return "; ".join(f"{listing(values, 16)} -> {name}" for name, values in raw_by_class.items())
+            raw_by_class.setdefault(name or "left out", []).append(raw)
+        return "; ".join(f"{cell_listing(values, 16)} -> {name}" for name, values in raw_by_class.items())
 
     def describe_votes(self) -> str:
         """How many votes the labels rest on, and whose, in one line."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pydantic import Field
 
 from labelprobe.config.schema import Location, Schema
-from labelprobe.corpus.types import Corpus
+from labelprobe.corpus.types import BINARY, Corpus
 from labelprobe.errors import UserError, listing
 from labelprobe.judges.base import Judge
 from labelprobe.judges.building import JudgeBuilder
@@ -99,8 +99,15 @@ def check_classes(name: str, classes: Sequence[str], corpus: Corpus) -> None:
     """A labelled corpus must have a label set that the judge can be scored under."""
     if corpus.labels and not any(fits(classes, labels) for labels in corpus.labels.values()):
         labels = corpus.label_set()
+        advice = ""
+        if tuple(classes) == BINARY and {"0", "1"} < set(labels.classes):
+            # Whether 0 and 1 mean no and yes, or two of these classes, only the user knows.
+            same = ", ".join(f"{value}: {value}" for value in labels.classes)
+            advice = (
+                f" If saved predictions merely never give the other classes, add `map: {{{same}}}` to them."
+            )
         raise UserError(
             f"{name} has the classes {listing(classes)}, but the label set {labels.name} of "
             f"{corpus.file or corpus.name} has {listing(labels.classes)}. Line them up with `positive` or "
-            f"`map` on either, such as labels.{labels.name}.positive=VALUE in the corpus's settings."
+            f"`map` on either, such as labels.{labels.name}.positive=VALUE in the corpus's settings.{advice}"
         )
