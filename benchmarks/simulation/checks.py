@@ -167,7 +167,7 @@ def votes(world: World) -> Found:
             "an annotator's agreement": agreement,
             "an annotator's kappa": kappa,
             "share of votes": vote_share(first, 1, everywhere, world.groups),
-            **mean_loss(losses, everywhere, world.groups).estimates(),
+            **mean_loss(losses, world.groups).estimates(),
         },
         {
             "difference of cross_entropy": mean_gap(losses, other_losses, everywhere, world.groups, most).p,

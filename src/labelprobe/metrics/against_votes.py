@@ -48,10 +48,7 @@ class AgainstVotes:
         return np.where((self.predicted < 0) | lacks_some, np.nan, losses)
 
     def mean_loss(self) -> Means:
-        """The mean cross-entropy. A text not yet seen may be as bad as the worst."""
-        rows = ~np.isnan(self.losses)
-        most = max(2.0, self.losses[rows].max(initial=0))
-        return Means.of({"cross_entropy": self.losses}, rows, self.judged.corpus.units, most)
+        return mean_loss(self.losses, self.judged.corpus.units)
 
     def view_of(self, records: Records) -> Records:
         return self.judged.own(records).under(labels=self.labels.name)
@@ -77,6 +74,13 @@ class AgainstVotes:
             if len(positions) == answered >= FEWEST_TEXTS
             and np.array_equal(self.votes.of_annotator(positions), predicted)
         ]
+
+
+def mean_loss(losses: Floats, groups: Codes) -> Means:
+    """The mean cross-entropy of the rows that have one. A text not yet seen may be as bad as the worst."""
+    rows = ~np.isnan(losses)
+    most = max(2.0, losses[rows].max(initial=0))
+    return Means.of({"cross_entropy": losses}, rows, groups, most)
 
 
 def against_votes(results: Results) -> Iterator[AgainstVotes]:
