@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import ftfy.bad_codecs  # noqa: F401 (the code page as Windows applies it)
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -162,6 +163,15 @@ def test_predictions_a_line():
     assert labelprobe.evaluate(corpus=save("c.csv", CSV), judge=judge).value("accuracy") == pytest.approx(
         5 / 6
     )
+
+
+def test_labels_that_numpy_saved_are_the_numbers_that_they_spell():
+    save("t.txt", lines(TEXTS))
+    gold = {"gold": {"path": "l.txt", "format": "lines"}}
+    np.savetxt("l.txt", LABELS)
+    assert content(load("t.txt", format="lines", labels=gold)) == (TEXTS, CLASSES)
+    np.savetxt("l.txt", [-1, 0, 2, 10, 12, 2])
+    assert labels_of(load("t.txt", format="lines", labels=gold)) == ["-1", "0", "2", "10", "12", "2"]
 
 
 def test_fasttext_lines():

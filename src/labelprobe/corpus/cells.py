@@ -10,6 +10,8 @@ INVISIBLE = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufef
 """Direction marks and zero-width spaces, which editors slip into right-to-left text."""
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)(?:\.0+|,00?)")
+# As numpy's savetxt writes labels. A larger exponent may be that of an id that a spreadsheet rounded.
+_SMALL_WITH_EXPONENT = re.compile(r"[+-]?\d(?:\.0+)?[eE]\+00|[+-]?\d(?:\.\d0*)?[eE]\+01")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:e[+-]?\d+)?")
 
@@ -90,6 +92,8 @@ def tidy(cell: str) -> str:
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", INVISIBLE.sub("", cell))
     cell = " ".join(cell.split())
+    if _SMALL_WITH_EXPONENT.fullmatch(cell):
+        return str(int(float(cell)))
     whole = _WHOLE_NUMBER.fullmatch(cell)
     return whole[1] if whole else cell
 
