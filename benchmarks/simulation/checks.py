@@ -9,7 +9,7 @@ from scipy.special import logit
 from labelprobe.commands.definitions.metrics.steering import steering_of
 from labelprobe.metrics.against_votes import mean_gap, mean_loss
 from labelprobe.stats.agreement import fleiss_kappa, krippendorff_alpha
-from labelprobe.stats.annotators import against_others, vote_share, vote_share_difference
+from labelprobe.stats.annotators import against_others
 from labelprobe.stats.comparisons import paired_differences, seed_differences, seed_means
 from labelprobe.stats.contrasts import Contrast
 from labelprobe.stats.independent import independent_difference
@@ -18,6 +18,7 @@ from labelprobe.stats.measures import joint_draws
 from labelprobe.stats.paired import mcnemar, mean_of, mean_probability, paired_t, tukey, wilcoxon
 from labelprobe.stats.probabilities import cross_entropies
 from labelprobe.stats.scores import PAIRED_SCORES, Predictions
+from labelprobe.stats.vote_shares import vote_share, vote_share_difference
 from labelprobe.stats.votes import Votes
 from simulation.worlds import SKILL, World
 
@@ -141,10 +142,13 @@ def definitions(world: World) -> Found:
     return Found({"steering": in_rates}, {"gap between identities": gap.p, "steering, as d'": in_d_prime.p})
 
 
-def _crowd(world: World, spread: float, prefix: str = "") -> Votes:
-    """Three votes a text, by people who see about 60 texts each and whose strictness differs by `spread`."""
+def _crowd(world: World, spread: float, prefix: str = "", teams: int | None = None) -> Votes:
+    """Three votes a text, by people whose strictness differs by `spread`.
+
+    They work in `teams` of three; by default so many that each sees about 60 texts.
+    """
     rows = world.cell.rows
-    teams = max(2, rows // 60)
+    teams = teams or max(2, rows // 60)
     annotators = np.concatenate([3 * (world.groups % teams) + seat for seat in range(3)])
     strictness = world.rng.normal(0, spread, 3 * teams)[annotators]
     evidence = np.concatenate([world.evidence() for _ in range(3)])
@@ -156,6 +160,7 @@ def _crowd(world: World, spread: float, prefix: str = "") -> Votes:
 def votes(world: World) -> Found:
     """People's agreement, a judge against their votes, and two crowds that are drawn alike."""
     alike, first, second = _crowd(world, 0), _crowd(world, 0.3, "a"), _crowd(world, 0.3, "b")
+    trios = _crowd(world, 0.3, "a", teams=1), _crowd(world, 0.3, "b", teams=1)
     everywhere = np.ones(world.cell.rows, dtype=bool)
     losses, other_losses = (cross_entropies(alike.shares(), world.judge().probabilities) for _ in range(2))
     most = np.abs(losses - other_losses).max()
@@ -172,6 +177,7 @@ def votes(world: World) -> Found:
         {
             "difference of cross_entropy": mean_gap(losses, other_losses, everywhere, world.groups, most).p,
             "difference of vote shares": vote_share_difference(first, second, 1, world.groups).p,
+            "the same, three people a side": vote_share_difference(*trios, 1, world.groups).p,
         },
     )
 

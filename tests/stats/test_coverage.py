@@ -27,7 +27,7 @@ DRAWS, SLACK = 200, 0.03
         ("seeds", Cell(1000, 0.5, "rows")),
         ("rewrites", Cell(100, 0.5, "repeats")),
         ("definitions", Cell(300, 0.5, "groups")),
-        ("votes", Cell(300, 0.1, "repeats")),
+        ("votes", Cell(100, 0.5, "rows")),
     ],
     ids=str,
 )

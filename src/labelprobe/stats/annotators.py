@@ -1,15 +1,13 @@
-"""Single annotators against the others, a judge in an annotator's place, and shares of votes."""
+"""Single annotators against the others, and a judge in an annotator's place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from scipy.special import stdtr
 
 from labelprobe.stats.bootstrap import Codes, Draws, Features, Floats, ratio, resample, typical_size
-from labelprobe.stats.intervals import ALPHA, Estimate, difference, estimate
-from labelprobe.stats.measures import Means, joint_draws
+from labelprobe.stats.intervals import ALPHA, Estimate, estimate
 from labelprobe.stats.votes import Votes
 
 FEWEST_TEXTS = 30
@@ -107,55 +105,3 @@ def _p_below(values: np.ndarray, bound: float) -> float:
     if error == 0:
         return float(values.mean() >= bound)
     return float(stdtr(len(values) - 1, (values.mean() - bound) / error))
-
-
-def vote_share(votes: Votes, code: int, rows: np.ndarray, groups: Codes) -> Estimate:
-    """The share of a text's votes that one class gets, on average over the rows of a mask.
-
-    Its interval allows for other texts and for other annotators.
-    """
-    measure = _share_measure(votes, code, rows, groups)
-    (draws,) = joint_draws([measure])
-    return estimate(draws["share"], measure.n, _annotator_spread([votes], code, measure.used, groups))
-
-
-def vote_share_difference(first: Votes, second: Votes, code: int, groups: Codes) -> Estimate:
-    """`vote_share` in one set of votes less that in another, on the rows that both have votes on."""
-    rows = first.voted_on() & second.voted_on()
-    one, other = joint_draws([_share_measure(votes, code, rows, groups) for votes in (first, second)])
-    spread = _annotator_spread([first, second], code, rows, groups)
-    return difference(one["share"] - other["share"], int(rows.sum()), spread)
-
-
-def _share_measure(votes: Votes, code: int, rows: np.ndarray, groups: Codes) -> Means:
-    shares = votes.shares()[:, code]
-    return Means.of({"share": shares}, rows & ~np.isnan(shares), groups)
-
-
-def _annotator_spread(sides: Sequence[Votes], code: int, rows: np.ndarray, groups: Codes) -> list[Floats]:
-    """A value for each annotator, whose mean varies as much as other annotators would move the figure.
-
-    The figure is the first side's share, less the second's if there is one. This is the two-way cluster
-    variance of Cameron, Gelbach and Miller (2011), less the part that resampling the texts gives.
-    """
-    if not rows.any() or not all(votes.are_named for votes in sides):
-        return []
-    parts = []
-    for sign, all_votes in zip((1, -1), sides, strict=False):
-        votes = all_votes.only(rows[all_votes.rows])
-        people = len(np.unique(votes.annotators))
-        weights = 1 / (votes.counts().sum(axis=1)[votes.rows] * rows.sum())
-        has_class = votes.codes == code
-        influence = sign * weights * (has_class - weights @ has_class)
-        names = np.array(votes.names)[votes.annotators]
-        # Each side's mean is fitted to its own annotators, so they lie closer to it than others would.
-        correction = np.sqrt(people / (people - 1)) if people > 1 else 0.0
-        columns = {"annotator": names, "group": groups[votes.rows], "influence": influence}
-        parts.append(pd.DataFrame(columns).assign(corrected=influence * correction))
-    table = pd.concat(parts)
-    by_annotator = table.groupby("annotator")["corrected"].sum().to_numpy()
-    by_cell = table.groupby(["annotator", "group"])["influence"].sum().to_numpy()
-    variance = (by_annotator**2).sum() - (by_cell**2).sum()
-    if variance <= 0 or by_annotator.std() == 0:
-        return []
-    return [by_annotator * np.sqrt(variance * len(by_annotator)) / by_annotator.std(ddof=1)]

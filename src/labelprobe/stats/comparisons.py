@@ -1,29 +1,56 @@
 """Measures against each other on the same rows, and means over the seeds of a training recipe."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
-from math import isfinite
+from math import isfinite, sqrt
 
 import numpy as np
+from scipy.special import chdtri
 
-from labelprobe.stats.bootstrap import Draws, Floats
-from labelprobe.stats.intervals import Estimate, Z, critical, difference, estimate
+from labelprobe.stats.bootstrap import Draws
+from labelprobe.stats.intervals import ROUNDING, Estimate, Z, critical, difference, estimate
 from labelprobe.stats.measures import Measure, common_rows, joint_draws
 
 
-def _values(seeds: Sequence[Draws]) -> Floats:
-    return np.array([draws.value for draws in seeds])
+@dataclass(frozen=True)
+class _SeedSpread:
+    """How much the means of independent arms would move under other seeds."""
+
+    parts: list[tuple[float, int]]
+    """The variance of each arm's mean, with its degrees of freedom."""
+
+    @property
+    def error(self) -> float:
+        return sqrt(sum(variance for variance, _ in self.parts))
+
+    def freedom(self, rows_error: float) -> float:
+        """Satterthwaite's degrees of freedom.
+
+        A few seeds often lie closer together than is usual for them, and would then hardly count. So here
+        their variance is taken at the upper end of its likely range.
+        """
+        pooled = sum(freedom for _, freedom in self.parts)
+        allowance = float(pooled / chdtri(pooled, 0.75))
+        total = rows_error**2 + allowance * sum(variance for variance, _ in self.parts)
+        return total**2 / sum((allowance * variance) ** 2 / freedom for variance, freedom in self.parts)
+
+
+def _between_seeds(*arms: Sequence[Draws]) -> _SeedSpread | None:
+    """The spread between each arm's seeds; None if they show none."""
+    values = [np.array([draws.value for draws in seeds]) for seeds in arms if len(seeds) > 1]
+    between = _SeedSpread([(float(arm.var(ddof=1)) / len(arm), len(arm) - 1) for arm in values])
+    return between if between.error > ROUNDING else None
 
 
 def seed_mean(seeds: Sequence[Draws], n: int) -> Estimate:
     """The mean of one figure over seeds, with an interval for other rows and other seeds."""
-    return estimate(Draws.mean(seeds), n, [_values(seeds)])
+    return estimate(Draws.mean(seeds), n, _between_seeds(seeds))
 
 
 def seed_test(seeds: Sequence[Draws], n: int) -> Estimate:
     """The mean of one figure over seeds, as `seed_mean` gives it, with a p against zero."""
-    return difference(Draws.mean(seeds), n, [_values(seeds)])
+    return difference(Draws.mean(seeds), n, _between_seeds(seeds))
 
 
 def seed_means(seeds: Sequence[Measure]) -> dict[str, Estimate]:
@@ -50,7 +77,7 @@ def seed_differences(
         same_draws = list(map(id, ours)) == list(map(id, theirs))
         if same_models or same_draws:
             return seed_test([one - other for one, other in zip(ours, theirs, strict=True)], n)
-        return difference(Draws.mean(ours) - Draws.mean(theirs), n, [_values(ours), _values(theirs)])
+        return difference(Draws.mean(ours) - Draws.mean(theirs), n, _between_seeds(ours, theirs))
 
     return {name: gap(name) for name in first[0].names if name in second[0].names}
 

@@ -1,11 +1,11 @@
 """95% intervals and p-values from resamples."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import hypot, isfinite, sqrt
+from typing import Protocol
 
 import numpy as np
-from scipy.special import chdtri, ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from labelprobe.stats.bootstrap import (
     Codes,
@@ -63,31 +63,38 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return low, high
 
 
-def estimate(draws: Draws, n: int, seeds: Sequence[Floats] = ()) -> Estimate:
-    """A statistic's value with its interval. An identity, which no other rows could change, has none.
+class Spread(Protocol):
+    """What moves a figure besides the choice of its rows, such as training seeds or annotators."""
 
-    For a mean over training seeds, `seeds` has each independent arm's value per seed.
-    """
-    return _interval(draws, _sorted_resamples(draws), n, seeds)
+    @property
+    def error(self) -> float:
+        """The standard error that it adds."""
+
+    def freedom(self, rows_error: float) -> float:
+        """The degrees of freedom of that error together with the rows'."""
 
 
-def difference(draws: Draws, n: int, seeds: Sequence[Floats] = ()) -> Estimate:
+def estimate(draws: Draws, n: int, spread: Spread | None = None) -> Estimate:
+    """A statistic's value with its interval. An identity, which no other rows could change, has none."""
+    return _interval(draws, _sorted_resamples(draws), n, spread)
+
+
+def difference(draws: Draws, n: int, spread: Spread | None = None) -> Estimate:
     """A difference with its interval, as `estimate` gives it, and a two-sided p against zero.
 
     The p is under 0.05 where the interval leaves zero out.
     """
     ordered = _sorted_resamples(draws)
-    gap = _interval(draws, ordered, n, seeds)
+    gap = _interval(draws, ordered, n, spread)
     if gap.value is None or gap.low is None:
         return gap
-    if _seed_error(seeds) == 0:
+    if spread is None:
         return replace(gap, p=_tail_p(ordered if gap.value > 0 else -ordered[::-1]))
     low, high = _ends_from_rows(draws, ordered)
     reach_towards_zero = gap.value - low if gap.value > 0 else high - gap.value
     rows_error = reach_towards_zero / Z
-    error = hypot(rows_error, _seed_error(seeds))
-    freedom = _degrees_of_freedom(rows_error, seeds)
-    return replace(gap, p=float(2 * stdtr(freedom, -abs(gap.value) / error)))
+    error = max(hypot(rows_error, spread.error), ROUNDING)
+    return replace(gap, p=float(2 * stdtr(spread.freedom(rows_error), -abs(gap.value) / error)))
 
 
 def _sorted_resamples(draws: Draws) -> Floats:
@@ -107,14 +114,14 @@ def _ends_from_rows(draws: Draws, ordered: Floats) -> tuple[float, float]:
     return min(low, value - draws.excess), max(high, value)
 
 
-def _interval(draws: Draws, ordered: Floats, n: int, seeds: Sequence[Floats]) -> Estimate:
+def _interval(draws: Draws, ordered: Floats, n: int, spread: Spread | None) -> Estimate:
     value = draws.value
     if not isfinite(value):
         return Estimate(None, n=n)
     low, high = _ends_from_rows(draws, ordered) if len(ordered) else (value, value)
-    if _seed_error(seeds) > 0:
-        low = value - _widened_by_seeds(value - low, seeds)
-        high = value + _widened_by_seeds(high - value, seeds)
+    if spread is not None:
+        low = value - _widened(value - low, spread)
+        high = value + _widened(high - value, spread)
     if high - low < ROUNDING:
         return Estimate(value, n=n)
     least, most = draws.limits
@@ -134,35 +141,11 @@ def _tail_p(ordered: Floats) -> float:
     return float(0.02 * 10 ** -(hundredth / max(tenth - hundredth, ROUNDING)))
 
 
-def _seed_variances(seeds: Sequence[Floats]) -> list[tuple[float, int]]:
-    """The variance of each arm's mean over its seeds, with its degrees of freedom."""
-    return [(float(arm.var(ddof=1)) / len(arm), len(arm) - 1) for arm in seeds if len(arm) > 1]
-
-
-def _seed_error(seeds: Sequence[Floats]) -> float:
-    """The standard error that comes from the spread between seeds."""
-    error = sqrt(sum(variance for variance, _ in _seed_variances(seeds)))
-    return error if error > ROUNDING else 0.0
-
-
-def _degrees_of_freedom(rows_error: float, seeds: Sequence[Floats]) -> float:
-    """Satterthwaite's degrees of freedom.
-
-    A few seeds often lie closer together than is usual for them, and would then hardly count. So here their
-    variance is taken at the upper end of its likely range.
-    """
-    parts = _seed_variances(seeds)
-    pooled = sum(freedom for _, freedom in parts)
-    allowance = float(pooled / chdtri(pooled, 0.75))
-    total = rows_error**2 + allowance * sum(variance for variance, _ in parts)
-    return total**2 / sum((allowance * variance) ** 2 / freedom for variance, freedom in parts)
-
-
-def _widened_by_seeds(reach: float, seeds: Sequence[Floats]) -> float:
-    """One side of an interval over rows, widened by the spread between seeds and by Student's t."""
+def _widened(reach: float, spread: Spread) -> float:
+    """One side of an interval over rows, widened by a further spread and by Student's t."""
     rows_error = reach / Z
-    critical_t = float(stdtrit(_degrees_of_freedom(rows_error, seeds), 1 - ALPHA / 2))
-    return hypot(rows_error, _seed_error(seeds)) * critical_t
+    critical_t = float(stdtrit(spread.freedom(rows_error), 1 - ALPHA / 2))
+    return hypot(rows_error, spread.error) * critical_t
 
 
 def critical(comparisons: int) -> float:

@@ -11,7 +11,8 @@ from labelprobe.metrics.agreement import comparable
 from labelprobe.metrics.records import Record, Records, adjust
 from labelprobe.metrics.results import slices
 from labelprobe.stats.agreement import alpha_of_votes, cohens_kappa, fleiss_kappa, pair_agreement
-from labelprobe.stats.annotators import against_others, vote_share, vote_share_difference
+from labelprobe.stats.annotators import against_others
+from labelprobe.stats.vote_shares import vote_share, vote_share_difference
 from labelprobe.stats.votes import Votes
 
 MOST_PAIRED_ANNOTATORS = 12
