@@ -153,7 +153,11 @@ def test_dropped_rows_are_counted(saved):
             {"split": "part"},
             "row 3: a split is train, validation or test, not 'held'",
         ),
-        ('text,s\na,"1,234"\n', {"labels": {"o": {"column": "s", "threshold": 1}}}, "no class: 1,234"),
+        (
+            'text,s\na,"1,234"\n',
+            {"labels": {"o": {"column": "s", "threshold": 1}}},
+            'no class: "1,234". corp',
+        ),
         ("text,label\n", {}, "no row with a text"),
         ("", {}, "no column 'text'"),
         (f"text\n{'a' * 100_001}\n", {}, "row 2: the text is over the limit"),

@@ -49,7 +49,8 @@ def make_labels(name: str, cells: pd.Series, rule: LabelRule, key: str) -> Label
     def refuse_unmapped(mapping: dict[str, str], advice: str) -> None:
         strays = [value for value in values if value not in mapping]
         if strays:
-            if rule.map is None and any(len(_item_set(value)) > 1 for value in strays):
+            has_lists = any(len(_item_set(value)) > 1 for value in strays)
+            if has_lists and rule.map is None and rule.threshold is None:
                 advice = f"If a cell holds several labels, try {key}.contains=LABEL. {advice}"
             raise UserError(
                 f"{place(cells, cells.isin(strays))}: column '{cells.name}' has values with no class: "
