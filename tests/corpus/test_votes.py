@@ -177,3 +177,21 @@ def test_probabilities_come_from_a_column_or_from_a_judges_run():
     labels = load(frame, {"path": run.path}).labels["l"]
     np.testing.assert_allclose(labels.shares()[:, 1], [0.5, 0.55, 0.5, 0.55])
     assert labels.model_labelled
+
+
+def test_votes_in_one_cell_are_not_merged_into_classes_unnoticed():
+    frame = WIDE.assign(all=["1,1,0", "0,0,1", "0,0,0", "1,0,1"])
+    corpus = load(frame, {"column": "all"})
+    assert len(set(labels_of(corpus))) == 3
+    assert "corpus.labels.l.votes=true" in corpus.warnings[0]
+    for keys in ({"positive": 1}, {"positive": 1, "negative": 0}):
+        with pytest.raises(UserError, match=r"corpus\.labels\.l\.votes=true"):
+            load(frame, {"column": "all", **keys})
+    followed = load(frame, {"column": "all", "votes": True})
+    assert (labels_of(followed), followed.warnings) == (["positive", "negative", "negative", "positive"], ())
+    assert not load(WIDE.assign(all=["a,b", "b,a", "a", "b"]), {"column": "all"}).warnings
+
+
+def test_prodigys_annotators_are_noticed():
+    frame = LONG.drop(columns="id").rename(columns={"who": "_annotator_id"})
+    assert "corpus.annotator=_annotator_id" in load(frame, {"column": "answer"}).warnings[0]

@@ -91,7 +91,10 @@ def test_the_published_results_of_the_alternative_annotator_test(mirror, name, e
 def test_a_judge_that_ties_on_every_text_wins_and_one_that_abstains_is_not_tested():
     rows = np.tile(np.arange(40), 3)
     votes = Votes(rows, np.repeat(np.arange(3), 40), rows % 2, 40, 2, ("a", "b", "c"))
-    truth = np.arange(40) % 2
-    assert [contest.is_won for contest in alternative_annotator_test(votes, truth, 0.1)] == [True] * 3
-    assert [contest.is_won for contest in alternative_annotator_test(votes, 1 - truth, 0.1)] == [False] * 3
-    assert alternative_annotator_test(votes, np.where(np.arange(40) < 29, truth, -1), 0.1) == []
+    texts = np.arange(40)
+    truth = texts % 2
+    assert [contest.is_won for contest in alternative_annotator_test(votes, truth, texts, 0.1)] == [True] * 3
+    assert [contest.is_won for contest in alternative_annotator_test(votes, 1 - truth, texts, 0.1)] == [
+        False
+    ] * 3
+    assert alternative_annotator_test(votes, np.where(np.arange(40) < 29, truth, -1), texts, 0.1) == []

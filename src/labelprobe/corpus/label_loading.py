@@ -1,7 +1,8 @@
 """Reading one label set, from a column of the corpus or from a separate file or run."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from labelprobe.corpus.annotations import Annotations
 from labelprobe.corpus.cells import as_number, fold
 from labelprobe.corpus.joining import join, join_columns, read_side_file, rows_about
-from labelprobe.corpus.labels import label_cells, make_labels
+from labelprobe.corpus.labels import label_cells, make_labels, repeats_an_item, votes_advice
 from labelprobe.corpus.origins import origin_of
 from labelprobe.corpus.predictions import add_texts, read_probabilities, read_verdicts
 from labelprobe.corpus.readers.nesting import standing
@@ -25,7 +26,7 @@ from labelprobe.corpus.vote_reading import (
     has_votes_in_cells,
     read_ballots,
 )
-from labelprobe.errors import UserError, listing
+from labelprobe.errors import UserError, cell_listing, listing
 from labelprobe.store.run import Run
 
 HIDDEN_LABEL = "-1"
@@ -42,6 +43,8 @@ class Source:
     """A row per text."""
     annotations: Annotations | None = None
     """Where the file has a row per annotation."""
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The conditions by which the table's rows were chosen."""
 
 
 def load_label_set(
@@ -88,7 +91,7 @@ def _from_source(name: str, spec: LabelSpec, source: Source, key: str, remarks: 
         # A tie that `ignore` leaves out has no label to learn, and neither has a row without a verdict.
         probabilities[~labels.covered] = np.nan
         labels = replace(labels, probabilities=probability_lists(probabilities))
-    origin = origin_of(table, [column], None, spec.where)
+    origin = origin_of(table, [column], None, {**source.where, **spec.where})
     return replace(labels, values=labels.values.reset_index(drop=True).rename(None), origin=origin)
 
 
@@ -118,7 +121,8 @@ def _from_votes(name: str, spec: LabelSpec, source: Source, key: str, remarks: R
             f"The votes in {name} never differ. If they only repeat one label for each text, they show no "
             f"agreement: set {key}.votes=false"
         )
-    return replace(labels, origin=origin_of(table, columns_of(table, spec, key), annotator, spec.where))
+    origin = origin_of(table, columns_of(table, spec, key), annotator, {**source.where, **spec.where})
+    return replace(labels, origin=origin)
 
 
 def _remark_on_column(labels: LabelSet, spec: LabelSpec, table: Table, key: str, remarks: Remarks) -> None:
@@ -128,6 +132,10 @@ def _remark_on_column(labels: LabelSet, spec: LabelSpec, table: Table, key: str,
         remarks.notes.append(
             f"{labels.name} takes {listing(labels.classes)} as classes. If these are shares of votes or "
             f"scores, write them as decimals and cut them in two with {key}.threshold=0.5"
+        )
+    if spec.map is None and (repeating := [name for name in labels.classes if repeats_an_item(name)]):
+        remarks.warnings.append(
+            f"{labels.name} takes cells such as {cell_listing(repeating[:1])} for classes. {votes_advice(key)}"
         )
     if spec.contains and not spec.blank and not labels.covered.all():
         remarks.notes.append(
@@ -196,7 +204,7 @@ def _from_side_file(
         ].to_numpy()
         spec = _without_hidden_label(name, spec, source.table, splits, key, remarks)
     labels = _from_source(name, spec, source, key, remarks)
-    labels = replace(labels, **{field: joined.take(cells) for field, cells in labels.by_row().items()})
+    labels = replace(labels, **{part: joined.take(cells) for part, cells in labels.by_row().items()})
     if labels.votes is not None:
         labels = labels.with_votes(labels.flat_votes)
     flips_only = _holds_reviewed_flips(table, path)

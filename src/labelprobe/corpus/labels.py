@@ -50,7 +50,9 @@ def make_labels(name: str, cells: pd.Series, rule: LabelRule, key: str) -> Label
         strays = [value for value in values if value not in mapping]
         if strays:
             has_lists = any(len(_item_set(value)) > 1 for value in strays)
-            if has_lists and rule.map is None and rule.threshold is None:
+            if any(map(repeats_an_item, strays)):
+                advice = f"{votes_advice(key)}. {advice}"
+            elif has_lists and rule.map is None and rule.threshold is None:
                 advice = f"If a cell holds several labels, try {key}.contains=LABEL. {advice}"
             raise UserError(
                 f"{place(cells, cells.isin(strays))}: column '{cells.name}' has values with no class: "
@@ -90,18 +92,32 @@ def make_labels(name: str, cells: pd.Series, rule: LabelRule, key: str) -> Label
     return LabelSet(name, map_distinct(cells, class_of.get), classes, shown_mapping, spelling=spelling)
 
 
-def _item_set(value: str) -> frozenset[str]:
-    """The labels in a value that may hold several, in no order."""
+def _sorted_items(value: str) -> tuple[str, ...]:
+    """The labels in a value that may hold several, in the order of the alphabet."""
     if as_number(value) is not None and not re.fullmatch(r"\d+,\d+", value):
-        return frozenset([value])
-    items = (item for part in items_of(value) for item in re.split("[;|#]", whole_text(part)))
-    return frozenset(map(fold, items)) - {""}
+        return (value,)
+    items = (fold(item) for part in items_of(value) for item in re.split("[;|#]", whole_text(part)))
+    return tuple(sorted(filter(None, items)))
+
+
+def _item_set(value: str) -> frozenset[str]:
+    return frozenset(_sorted_items(value))
+
+
+def repeats_an_item(value: str) -> bool:
+    """Whether a value lists one label twice, as votes do and a text's several labels don't."""
+    return len(_item_set(value)) < len(_sorted_items(value))
+
+
+def votes_advice(key: str) -> str:
+    """What to tell a user whose cells seem to hold votes."""
+    return f"If a cell lists several people's votes, set {key}.votes=true"
 
 
 def in_one_order(names: Iterable[str]) -> dict[str, str]:
     """For each name, the first in the alphabet of those that hold the same several labels."""
-    first: dict[frozenset[str], str] = {}
-    items = {name: _item_set(name) for name in sorted(names)}
+    first: dict[tuple[str, ...], str] = {}
+    items = {name: _sorted_items(name) for name in sorted(names)}
     return {name: first.setdefault(found, name) if len(found) > 1 else name for name, found in items.items()}
 
 
@@ -171,10 +187,11 @@ def _binary_mapping(values: list[str], rule: LabelRule, key: str, source: str) -
     if not negative:
         others = [value for value in values if value not in positive]
         if values and others == values:
+            advice = f". {votes_advice(key)}" if any(map(repeats_an_item, values)) else ""
             raise UserError(
                 f"{source} never has the positive value {listing(positive)} "
                 f"(found: {cell_listing(values)}). Correct {key}.positive, or confirm with "
-                f"{key}.negative=[...]"
+                f"{key}.negative=[...]{advice}"
             )
         is_plain = len(others) == 1 and others[0] not in _BLANKS
         if is_plain and not any(_item_set(value) <= _item_set(others[0]) for value in positive):

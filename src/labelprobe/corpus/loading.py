@@ -47,7 +47,7 @@ def load_corpus(
         table.fix_encoding()
     full_spec = _with_defaults(spec, entry, table)
     table.keep(full_spec.where, key)
-    source = _with_texts(table, full_spec, key, remarks)
+    source = replace(_with_texts(table, full_spec, key, remarks), where=full_spec.where)
     table = source.table
     rows = _rows(source, full_spec, key, remarks)
     corpus = Corpus(

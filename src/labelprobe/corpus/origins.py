@@ -24,10 +24,13 @@ def origin_of(
 
 
 def shares_cells(origin: Origin | None, reference: LabelSet) -> bool:
-    """Whether something was read from the file and a column that a label set's votes were."""
+    """Whether something was read from the file, a column and perhaps rows that a label set's votes were."""
     other = reference.origin
     if origin is None or other is None or reference.votes is None:
         return False
+    for name, values in origin["where"].items():
+        if name in other["where"] and set(values).isdisjoint(other["where"][name]):
+            return False
     # One of a list's answers is among all of them.
     columns = {
         *origin["columns"],
@@ -39,7 +42,7 @@ def shares_cells(origin: Origin | None, reference: LabelSet) -> bool:
 def own_annotators(origin: Origin | None, reference: LabelSet) -> list[str] | None:
     """The annotators of a label set whose votes are what `origin` describes.
 
-    None if it is made of that set's cells, but not known whose.
+    None if it may be made of that set's cells, but it is not known whose.
     """
     if origin is None or reference.origin is None or not shares_cells(origin, reference):
         return []

@@ -20,7 +20,9 @@ _ENCODED_TWICE = (
 _LOST_LETTERS = "\ufffd|\\?{3,} \\?{2,} \\?{2,}"
 _ROUNDED = r"-?\d(?:[.,]\d+)?[eE]\+\d\d+"
 _CUT_TO_15_DIGITS = r"\d{15}0{3,}"
-_ANNOTATOR_NAME = re.compile(r"(annotator|worker|rater|coder|labell?er|reviewer)([ _.-]?(id|name))?")
+_ANNOTATOR_NAME = re.compile(
+    r"_?(annotator|worker|rater|coder|labell?er|reviewer)([ _.-]?(id|name))?|_session_id|completed_by"
+)
 
 
 @dataclass

@@ -10,9 +10,9 @@ import numpy as np
 from labelprobe.corpus.types import LabelSet
 from labelprobe.metrics.records import Records, adjust, unused_name
 from labelprobe.metrics.results import Judged, Results
-from labelprobe.metrics.scores import add_score_table, class_scores, scorable
+from labelprobe.metrics.scores import add_score_table, annotated_by, class_scores, scorable
 from labelprobe.stats.agreement import pair_agreement
-from labelprobe.stats.annotators import FEWEST_TEXTS, Contest, alternative_annotator_test
+from labelprobe.stats.annotators import FEWEST_PEOPLE, FEWEST_TEXTS, Contest, alternative_annotator_test
 from labelprobe.stats.bootstrap import Codes, Floats, ratio
 from labelprobe.stats.intervals import Estimate, difference
 from labelprobe.stats.measures import Means, joint_draws
@@ -21,6 +21,8 @@ from labelprobe.stats.votes import Votes
 
 AGREEMENT_LEVELS = {"all": 1.0, "80% or more": 0.8, "under 80%": 0.0}
 """The levels of agreement on a text, each with the least share of its votes that its label must have."""
+COPIED_SHARE = 0.9
+"""A judge may be a copy of an annotator who voted on this share of its rows."""
 
 
 @dataclass(frozen=True)
@@ -63,17 +65,18 @@ class AgainstVotes:
         return int(((is_ruled_out & (self.votes.counts() > 0)).any(axis=1) & ~np.isnan(self.losses)).sum())
 
     def lookalikes(self) -> list[str]:
-        """The annotators whose votes are this judge's verdicts, on just the same rows."""
+        """The annotators who voted on nearly all of this judge's rows, and always as it does."""
         if not self.votes.are_named:
             return []
-        predicted = np.where(self.votes.voted_on(), self.predicted, -1)
-        answered = int((predicted >= 0).sum())
-        return [
-            name
-            for name, positions in self.votes.by_annotator()
-            if len(positions) == answered >= FEWEST_TEXTS
-            and np.array_equal(self.votes.of_annotator(positions), predicted)
-        ]
+        answered = int((self.votes.voted_on() & (self.predicted >= 0)).sum())
+        verdicts = self.predicted[self.votes.rows]
+        names = []
+        for name, positions in self.votes.by_annotator():
+            shared = positions[verdicts[positions] >= 0]
+            is_enough = len(shared) >= max(FEWEST_TEXTS, COPIED_SHARE * answered)
+            if is_enough and np.array_equal(verdicts[shared], self.votes.codes[shared]):
+                names.append(name)
+        return names
 
 
 def mean_loss(losses: Floats, groups: Codes) -> Means:
@@ -147,6 +150,8 @@ def add_loss_differences(records: Records, pairs: list[AgainstVotes]) -> None:
         corpus = first.judged.corpus
         if corpus is not second.judged.corpus or first.labels.name != second.labels.name:
             continue
+        if first.labels.name in (*annotated_by(first.judged), *annotated_by(second.judged)):
+            continue
         rows = ~np.isnan(first.losses) & ~np.isnan(second.losses)
         if rows.any():
             most = np.abs(first.losses - second.losses)[rows].max()
@@ -160,19 +165,21 @@ def add_replacement_test(records: Records, pair: AgainstVotes, epsilon: float) -
     """Record the alternative annotator test of the judge, and of each constant answer on the same rows."""
     records = pair.view_of(records)
     votes = pair.votes
-    contests = alternative_annotator_test(votes, pair.predicted, epsilon) if votes.are_named else []
-    records.add("winning_rate", _winning_rate(contests), len(contests))
-    advantages = [contest.advantage for contest in contests]
-    records.add("advantage", float(np.mean(advantages)) if contests else None, len(contests))
-    if not contests:
+    groups = pair.judged.corpus.units
+    contests = alternative_annotator_test(votes, pair.predicted, groups, epsilon) if votes.are_named else []
+    if len(contests) < FEWEST_PEOPLE:
+        records.add("winning_rate", None, len(contests))
+        records.add("advantage", None, len(contests))
         return
+    records.add("winning_rate", _winning_rate(contests), len(contests))
+    records.add("advantage", float(np.mean([contest.advantage for contest in contests])), len(contests))
     for contest in contests:
         figure = Estimate(contest.advantage, n=contest.texts, p=contest.p)
         records.add("annotator_advantage", figure, of=contest.annotator)["p_adjusted"] = contest.p_adjusted
     for code, name in enumerate(pair.judged.classes):
-        constant = alternative_annotator_test(votes, np.where(pair.predicted < 0, -1, code), epsilon)
+        constant = alternative_annotator_test(votes, np.where(pair.predicted < 0, -1, code), groups, epsilon)
         records.add("constant_winning_rate", _winning_rate(constant), len(constant), class_=name)
 
 
-def _winning_rate(contests: list[Contest]) -> float | None:
-    return float(np.mean([contest.is_won for contest in contests])) if contests else None
+def _winning_rate(contests: list[Contest]) -> float:
+    return float(np.mean([contest.is_won for contest in contests]))

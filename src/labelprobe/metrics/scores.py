@@ -33,8 +33,18 @@ def scorable(judged: Judged) -> list[LabelSet]:
 
 def reference_for(judged: Judged, labels: LabelSet) -> LabelSet:
     """A label set as a judge is scored under it: in the judge's classes, and without its own votes."""
+    return without_own_votes(judged, labels).among(judged.classes)
+
+
+def without_own_votes(judged: Judged, labels: LabelSet) -> LabelSet:
+    """The label set itself or, if the judge is one of its annotators, as the others' votes give it."""
     own_votes = own_annotators(judged.origin, labels)
-    return (labels.without(own_votes) if own_votes else labels).among(judged.classes)
+    return labels.without(own_votes) if own_votes else labels
+
+
+def annotated_by(judged: Judged) -> list[str]:
+    """The names of the label sets of which the judge is an annotator."""
+    return [name for name, labels in judged.corpus.labels.items() if own_annotators(judged.origin, labels)]
 
 
 def predictions(judged: Judged, labels: LabelSet) -> Predictions:

@@ -14,7 +14,7 @@ import numpy as np
 from labelprobe.corpus.types import Corpus
 from labelprobe.metrics.records import Record, Records, adjust_by_score, unused_name
 from labelprobe.metrics.results import Judged, Results
-from labelprobe.metrics.scores import predictions, scorable
+from labelprobe.metrics.scores import annotated_by, predictions, scorable
 from labelprobe.stats.comparisons import seed_differences, seed_means
 from labelprobe.stats.intervals import Estimate, share
 from labelprobe.stats.measures import Measure, common_rows
@@ -35,6 +35,10 @@ class Column:
     records: Records
     """The view that holds its scores."""
     fits: Sequence[Predictions]
+    is_output: bool = False
+    """Whether it is one of a model's several outputs."""
+    annotated: Sequence[str] = ()
+    """The label sets of which the judge is an annotator. It is scored under the others' votes in those."""
     _scores_by_rows: dict[bytes, dict[str, Estimate]] = field(default_factory=dict)
 
     @cached_property
@@ -63,7 +67,7 @@ class Column:
 
 @dataclass(frozen=True)
 class SideBySide:
-    """The score table of one corpus, whose columns are compared on the rows that they share."""
+    """The score table of one corpus. The columns of each of its `parts` are compared on their common rows."""
 
     corpus: Corpus
     columns: Sequence[Column]
@@ -75,11 +79,32 @@ class SideBySide:
         for judged in results.judged:
             if judged.corpus is not corpus:
                 continue
+            annotated = annotated_by(judged)
             for labels in scorable(judged):
                 measure = predictions(judged, labels)
                 column_records = judged.own(records).under(labels=labels.name)
-                columns.append(Column(judged.title, labels.name, column_records, [measure]))
+                columns.append(
+                    Column(judged.title, labels.name, column_records, [measure], judged.is_output, annotated)
+                )
         return cls(corpus, columns)
+
+    @cached_property
+    def parts(self) -> list["SideBySide"]:
+        """The table, divided where common rows would mislead.
+
+        A model's outputs answer different questions. An annotator's own vote decides which rows are tied
+        for the other judges, so theirs are no fair sample for it.
+        """
+        has_outputs = any(column.is_output for column in self.columns)
+        grouped: dict[tuple[str, str], list[Column]] = {}
+        for column in self.columns:
+            key = (column.labels if has_outputs else "", column.name if column.annotated else "")
+            grouped.setdefault(key, []).append(column)
+        return [self] if len(grouped) <= 1 else [SideBySide(self.corpus, own) for own in grouped.values()]
+
+    def part_of(self, column: Column) -> "SideBySide":
+        """The part that a column stands in."""
+        return next(part for part in self.parts if column in part.columns)
 
     @cached_property
     def scored(self) -> list[Column]:
@@ -108,35 +133,36 @@ class SideBySide:
         if len({column.labels for column in self.columns}) > MOST_PAIRED_LABEL_SETS:
             return
         for first, second in combinations(self.columns, 2):
-            if first.name == second.name:
+            if first.name == second.name and not first.is_output:
                 yield first, second
 
     def judge_pairs(self) -> Iterator[tuple[Column, Column]]:
-        """The pairs of columns that have two judges and one label set."""
+        """The pairs of columns that have two judges and one label set, of which neither is an annotator."""
         for first, second in combinations(self.columns, 2):
-            if first.labels == second.labels:
+            if first.labels == second.labels and first.labels not in (*first.annotated, *second.annotated):
                 yield first, second
 
     def add_common_scores(self, judge_pairs: Sequence[tuple[Column, Column]]) -> None:
         """Record the scores of both columns of each pair, on the rows that the two share.
 
-        The pairs are `label_pairs` and the given ones. In an uneven table, every column also gets its scores
+        The pairs are `label_pairs` and the given ones. In an uneven part, every column also gets its scores
         on the rows that all share, unless a pair has already given them.
         """
         for first, second in (*self.label_pairs(), *judge_pairs):
             for column, other in ((first, second), (second, first)):
                 scores = column.scores_on(other.rows)
                 column.records.add_of("common_score", scores, against=self._against_key(column, other))
-        if self.uneven:
-            for column in self.scored:
-                if not self.shown(column, "accuracy"):
-                    column.records.add_of("common_score", column.scores_on(self.rows), against=ALL)
+        for column in self.scored:
+            part = self.part_of(column)
+            if part.uneven and not self.shown(column, "accuracy"):
+                column.records.add_of("common_score", column.scores_on(part.rows), against=ALL)
 
     def shown(self, column: Column, score: str) -> Record | None:
         """The record that the table shows for a column's score: the one on the common rows."""
-        if not self.uneven or not column.n:
+        part = self.part_of(column)
+        if not part.uneven or not column.n:
             return column.records.get(score)
-        others = [other for other in self.scored if other is not column]
+        others = [other for other in part.scored if other is not column]
         if len(others) == 1:
             record = self.beside(column, others[0], score)
             if record:

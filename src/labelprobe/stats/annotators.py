@@ -12,6 +12,8 @@ from labelprobe.stats.votes import Votes
 
 FEWEST_TEXTS = 30
 """How many texts a person must have voted on to take part in the alternative annotator test."""
+FEWEST_PEOPLE = 3
+"""With fewer annotators, its authors draw no conclusion from it."""
 PASSING_RATE = 0.5
 """The winning rate at which a judge passes that test."""
 
@@ -75,11 +77,13 @@ class Contest:
         return self.p_adjusted <= ALPHA
 
 
-def alternative_annotator_test(votes: Votes, predicted: Codes, epsilon: float) -> list[Contest]:
+def alternative_annotator_test(
+    votes: Votes, predicted: Codes, groups: Codes, epsilon: float
+) -> list[Contest]:
     """The test of Calderon, Reichart and Dror (2025), for each person with enough texts.
 
     The judge wins against a person if it is shown to fall short of them by less than `epsilon`. `predicted`
-    has its class for each row, or -1.
+    has its class for each row, or -1. The rows of a group, such as a text's repeats, count as one text.
     """
     others = _others(votes)
     judged = predicted[votes.rows]
@@ -88,9 +92,12 @@ def alternative_annotator_test(votes: Votes, predicted: Codes, epsilon: float) -
     lead = np.sign(others[position, votes.codes] - others[position, judged])  # 1 where the person wins.
     contests = []
     for name, positions in votes.by_annotator():
-        leads = lead[positions[counts[positions]]]
-        if len(leads) >= FEWEST_TEXTS:
-            contests.append(Contest(name, len(leads), float(np.mean(leads <= 0)), _p_below(leads, epsilon)))
+        positions = positions[counts[positions]]
+        leads = lead[positions]
+        texts, text_of_vote = np.unique(groups[votes.rows[positions]], return_inverse=True)
+        if len(texts) >= FEWEST_TEXTS:
+            p = _p_below(leads, text_of_vote, epsilon)
+            contests.append(Contest(name, len(texts), float(np.mean(leads <= 0)), p))
     if not contests:
         return []
     from scipy.stats import false_discovery_control
@@ -99,9 +106,10 @@ def alternative_annotator_test(votes: Votes, predicted: Codes, epsilon: float) -
     return [replace(contest, p_adjusted=float(p)) for contest, p in zip(contests, adjusted, strict=True)]
 
 
-def _p_below(values: np.ndarray, bound: float) -> float:
-    """The one-sided t-test that the values' mean is below a bound."""
-    error = values.std(ddof=1) / np.sqrt(len(values))
+def _p_below(values: np.ndarray, groups: Codes, bound: float) -> float:
+    """The one-sided t-test that the values' mean is below a bound, with the error clustered by group."""
+    departures = np.bincount(groups, values - values.mean())
+    error = departures.std(ddof=1) * np.sqrt(len(departures)) / len(values)
     if error == 0:
         return float(values.mean() >= bound)
-    return float(stdtr(len(values) - 1, (values.mean() - bound) / error))
+    return float(stdtr(len(departures) - 1, (values.mean() - bound) / error))

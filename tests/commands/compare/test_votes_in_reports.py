@@ -180,3 +180,119 @@ def test_two_strong_llms_share_their_errors(mirror):
     judges = {name: {"saved": "textclass", "column": name} for name in ("gpt-4o-mini", "gemini-1.5-flash")}
     run = labelprobe.annotate(corpus="textclass", rows="test", human="original", judges=judges)
     assert "keep 26 of the 27 errors of gpt-4o-mini, and 26 of the 54 errors of gemini-1.5-flash" in said(run)
+
+
+FOUR = {"path": "c.csv", "labels": {"crowd": {"column": PEOPLE[:4]}}}
+"""With four votes, a text is tied just where the others outvote a person by two to one."""
+WITH_ONE = {"path": "c.csv", "labels": {"one": {"column": "a1"}, **FOUR["labels"]}}
+
+
+def majority_without_first(frame):
+    return (frame[PEOPLE[1:4]].sum(axis=1) > 1).astype(int)
+
+
+def test_an_annotator_keeps_their_own_rows_beside_another_judge():
+    planted()
+    alone = labelprobe.evaluate(corpus=FOUR, judge=saved("a1"))
+    judges = {"person": saved("a1"), "good": saved("truth"), "coin": saved("coin")}
+    run = labelprobe.evaluate(corpus=FOUR, judges=judges)
+    assert run.value("macro_f1", judge="person") == alone.value("macro_f1")
+    compared = run.metrics.query("metric in ('common_score', 'difference')")
+    assert set(compared["judge"]) | set(compared["against"]) == {"good", "coin"}
+    assert "each have their own rows" in run.report.read_text()
+    assert "each have their own rows" not in alone.report.read_text()
+
+
+def test_annotate_checks_an_annotator_against_the_others():
+    frame = planted()
+    right = frame["a1"] == majority_without_first(frame)
+    judges = {"person": saved("a1"), "good": saved("truth")}
+    run = labelprobe.annotate(corpus=FOUR, judges=judges, human="crowd", rows="all")
+    accuracy = run.metrics.query("metric == 'accuracy' and against == 'person' and `class`.isna()")
+    assert accuracy["value"].tolist() == pytest.approx([right.mean()])
+    assert f"of the {(~right).sum()} errors of person" in said(run)
+    assert "person is the votes of a1" in said(run)
+    judges["person"] = saved("a5")
+    run = labelprobe.annotate(corpus=WITH_ONE, judges=judges, human="crowd", rows="all", out="other")
+    accuracy = run.metrics.query("metric == 'accuracy' and against == 'one' and `class`.isna()")
+    assert accuracy["value"].tolist() == pytest.approx([right.mean()])
+    assert "is the votes of" not in said(run)
+
+
+def test_review_and_cues_take_the_flips_that_compare_does():
+    frame = planted()
+    frame["text"] += frame["coin"].map({0: " with love", 1: " and we hate it!"})
+    frame.to_csv("c.csv", index=False)
+    others = majority_without_first(frame)
+    flipped = frame["a1"] != others
+    keys = {"corpus": WITH_ONE, "labels": ["one", "crowd"], "per_direction": 300, "out": "review"}
+    sheet = pd.read_excel(labelprobe.review(**keys).path / "review.xlsx", "review")
+    answers = others.map({0: "no", 1: "yes"}).set_axis(frame["text"])
+    sheet.assign(answer=sheet["text"].map(answers)).to_csv("answers.csv", index=False)
+    run = labelprobe.review(**keys, answers="answers.csv")
+    assert len(sheet) == flipped.sum()
+    assert [run.value("sided_with_weighted", labels=name) for name in ("one", "crowd")] == [0, 1]
+    assert "formed from the other annotators' votes" in said(run)
+    run = labelprobe.cues(corpus=WITH_ONE, labels=["one", "crowd"], flips_from="any")
+    assert (run.rows["labels.one->crowd"] == "positive").sum() == flipped.sum()
+
+
+def test_answers_to_two_questions_share_no_vote():
+    frame = planted()
+    hate = frame.melt("text", PEOPLE, "who", "answer").assign(question="hate")
+    calm = frame.melt("text", PEOPLE[:3], "who", "answer").assign(question="calm")
+    pd.concat([hate, calm.assign(answer=1 - calm["answer"])]).to_csv("long.csv", index=False)
+    labels = {name: {"column": "answer", "where": {"question": name}} for name in ("hate", "calm")}
+    run = labelprobe.compare(corpus={"path": "long.csv", "annotator": "who", "labels": labels})
+    expected = cohen_kappa_score(frame[PEOPLE].sum(axis=1) > 2, frame[PEOPLE[:3]].sum(axis=1) < 2)
+    assert run.value("kappa") == pytest.approx(expected)
+    assert "own reference" not in said(run)
+
+
+@pytest.mark.parametrize("left_out_by", ["the label set", "the corpus", None])
+def test_a_judge_chosen_by_another_column_is_in_doubt_until_its_votes_are_left_out(left_out_by):
+    votes = planted().melt("text", ["truth", *PEOPLE], "who", "answer")
+    votes.assign(role=np.where(votes["who"] == "truth", "expert", "crowd")).to_csv("long.csv", index=False)
+    where = {left_out_by: {"role": "crowd"}}
+    labels = {"crowd": {"column": "answer", "where": where.get("the label set", {})}}
+    corpus = {"path": "long.csv", "annotator": "who", "labels": labels, "where": where.get("the corpus", {})}
+    judge = {"saved": "long.csv", "column": "answer", "where": {"role": "expert"}}
+    findings = said(labelprobe.evaluate(corpus=corpus, judge=judge))
+    assert ("own reference" in findings) == (left_out_by is None)
+    assert ("it may replace" in findings) == (left_out_by is not None)
+
+
+def test_a_copy_of_an_annotator_is_noticed_with_a_row_missing():
+    planted()[:-1].to_csv("copy.csv", index=False)
+    findings = said(labelprobe.evaluate(corpus=CROWD, judge=saved("a1") | {"saved": "copy.csv"}))
+    assert "gives exactly the votes of a1" in findings
+    assert "it may replace" not in findings
+
+
+def test_repeated_texts_are_no_evidence_that_a_judge_may_replace_anyone():
+    def tested(frame, corpus=CROWD):
+        frame.assign(id=range(len(frame))).to_csv("c.csv", index=False)
+        return labelprobe.evaluate(corpus=corpus, judge=saved("truth"), overwrite=True)
+
+    def p_values(run):
+        return run.metrics.query("metric == 'annotator_advantage'")["p"].tolist()
+
+    frame = planted(rows=40)
+    once = p_values(tested(frame))
+    assert len(once) == 5
+    assert p_values(tested(pd.concat([frame] * 10))) == pytest.approx(once)
+    assert "can't be told" in said(tested(pd.concat([frame[:12]] * 10)))
+    two = tested(frame, {"path": "c.csv", "labels": {"crowd": {"column": PEOPLE[:2]}}})
+    assert two.metrics.query("metric == 'winning_rate'")["value"].isna().all()
+
+
+def test_outputs_share_no_rows():
+    frame = planted()
+    frame["text"] += frame["truth"].map({0: " kind", 1: " fool"})
+    frame.assign(kind=frame["coin"].where(frame["truth"] == 1)).to_csv("c.csv", index=False)
+    corpus = {"path": "c.csv", "labels": {name: {"column": name} for name in ("truth", "kind")}}
+    part = {"corpus": corpus, "labels": ["truth", "kind"]}
+    for seeds in ({}, {"seeds": [0, 1]}):
+        run = labelprobe.train(model="svm", train=[part], **seeds)
+        assert "each have their own rows" in run.report.read_text()
+        assert "cover different rows" not in said(run)

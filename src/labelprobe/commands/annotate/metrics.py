@@ -8,10 +8,16 @@ import numpy as np
 
 from labelprobe.commands.annotate.consensus import STAGES, Consensus, Rule, decide, outcomes
 from labelprobe.corpus.types import Corpus, LabelSet
-from labelprobe.metrics.agreement import add_agreement, add_pair, add_typical_words, shared_classes
+from labelprobe.metrics.agreement import (
+    add_agreement,
+    add_pair,
+    add_typical_words,
+    comparable,
+    shared_classes,
+)
 from labelprobe.metrics.records import Records, unused_name
 from labelprobe.metrics.results import Judged, Results, slices
-from labelprobe.metrics.scores import add_scores, arrow
+from labelprobe.metrics.scores import add_scores, arrow, without_own_votes
 from labelprobe.stats.agreement import cohens_kappa
 from labelprobe.stats.confusion import Confusion
 from labelprobe.stats.intervals import difference, share
@@ -32,6 +38,7 @@ class Annotation:
     floor: float | None
     """The least confidence with which a vote counts."""
     human: LabelSet | None
+    """People's labels, without the votes of any annotator who is one of the judges."""
 
     @classmethod
     def of(cls, results: Results) -> "Annotation":
@@ -48,12 +55,16 @@ class Annotation:
         floor = settings["min_confidence"]
         consensus = decide(unused_name("reannotated", "this run", taken), results.judged, rule, floor)
         human = corpus.labels.get(settings["human"] or "")
+        if human:
+            for judged in results.judged:
+                human = without_own_votes(judged, human)
         return cls(corpus, results.rows_of(corpus.name), results.judged, votes, consensus, rule, floor, human)
 
     @property
     def originals(self) -> list[LabelSet]:
         """The corpus's label sets, but for the human one."""
-        return [labels for labels in self.corpus.labels.values() if labels is not self.human]
+        human_name = self.human.name if self.human else None
+        return [labels for name, labels in self.corpus.labels.items() if name != human_name]
 
     @property
     def candidates(self) -> list[LabelSet]:
@@ -113,7 +124,7 @@ def add_annotation(records: Records, annotation: Annotation) -> None:
             add_typical_words(corpus_records, corpus, original, new)
     if annotation.human:
         for labels in annotation.candidates:
-            _add_accuracy(corpus_records, corpus, annotation.human, labels)
+            _add_accuracy(corpus_records, corpus, *comparable(annotation.human, labels))
         for votes in annotation.votes:
             _add_gain(corpus_records, corpus, annotation.human, votes, new)
 

@@ -10,7 +10,7 @@ from labelprobe.corpus.cells import fold
 from labelprobe.corpus.types import BINARY, NEGATIVE, POSITIVE, Corpus, LabelSet
 from labelprobe.errors import UserError, listing, suggestion
 from labelprobe.judges.base import Judge
-from labelprobe.metrics.agreement import shared_classes
+from labelprobe.metrics.agreement import comparable, shared_classes
 from labelprobe.runner.assignments import Assignment
 from labelprobe.runner.rows import Selection, with_known
 
@@ -28,7 +28,7 @@ class Target:
 def of_labels(corpus: Corpus, settings: Config) -> Target:
     """The target that `labels` names: the classes of one label set, or the flips between two."""
     if len(settings.labels) == 2:
-        old, new = map(corpus.label_set, settings.labels)
+        old, new = comparable(*map(corpus.label_set, settings.labels))
         return _of_flips(corpus, old, new, settings.flips_from)
     labels = corpus.label_set(*settings.labels)
     binary, positive = _binary(labels, settings.positive)

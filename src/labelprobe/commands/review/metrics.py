@@ -11,7 +11,7 @@ import pandas as pd
 from labelprobe.corpus.splits import sample
 from labelprobe.corpus.types import Corpus, LabelSet
 from labelprobe.files import short_hash
-from labelprobe.metrics.agreement import flipped_rows, shared_classes
+from labelprobe.metrics.agreement import comparable, flipped_rows, shared_classes
 from labelprobe.metrics.records import Record, Records
 from labelprobe.metrics.results import Results, slices
 from labelprobe.metrics.scores import arrow
@@ -49,6 +49,8 @@ class Review:
     """`code`, `state`, `answer`, `category` and `note`, with a line for each row of `drawn`."""
     category: str | None
     """The name of that slice column, if the reviewer gave any category."""
+    pair: tuple[LabelSet, LabelSet]
+    """The two label sets as they were compared, on the sampled rows."""
 
     @classmethod
     def of(cls, results: Results) -> "Review":
@@ -56,19 +58,15 @@ class Review:
         (corpus,) = results.corpora.values()
         fields = ["id", "code", "state", "answer", "category", "note"]
         stored = results.run.table("sample").reindex(columns=fields).astype("str").set_index("id")
-        drawn = corpus.take(corpus.rows["id"].isin(stored.index))
+        is_drawn = corpus.rows["id"].isin(stored.index).to_numpy()
+        drawn = corpus.take(is_drawn)
+        first, second = (labels.take(is_drawn) for labels in comparable(*corpus.labels.values()))
         answers = stored.loc[drawn.rows["id"]].reset_index(drop=True)
         category = None
         if answers["category"].notna().any():
             category = "category (sheet)" if "category" in drawn.columns else "category"
             drawn = replace(drawn, columns=drawn.columns.assign(**{category: answers["category"].fillna("")}))
-        return cls(corpus, results.rows_of(corpus.name), drawn, answers, category)
-
-    @property
-    def pair(self) -> tuple[LabelSet, LabelSet]:
-        """The two label sets under review, on the sampled rows."""
-        first, second = self.drawn.labels.values()
-        return first, second
+        return cls(corpus, results.rows_of(corpus.name), drawn, answers, category, (first, second))
 
     @property
     def can_reject_both(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from labelprobe.commands.review.metrics import STATES, Review, add_review
-from labelprobe.metrics.agreement import add_pair
+from labelprobe.metrics.agreement import add_pair, shared_classes
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results, slices
 from labelprobe.reporting.page import (
@@ -20,6 +20,7 @@ from labelprobe.reporting.page import (
     count,
 )
 from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
+from labelprobe.reporting.sections.agreement import shared_vote_remarks
 from labelprobe.reporting.sections.scores import EXAMPLES
 
 
@@ -57,6 +58,7 @@ def _sample(results: Results, records: Records, review: Review) -> Iterator[Bloc
         f"{settings['question']}",
         "finding",
     )
+    yield from shared_vote_remarks(list(review.corpus.labels.values()))
     metrics = ["flips", "sampled"]
     note = ""
     if review.returned:
@@ -70,7 +72,7 @@ def _sample(results: Results, records: Records, review: Review) -> Iterator[Bloc
         "Flips drawn", [f"{first.name} to {second.name}", *metrics], rows, note, headline=len(rows) <= 13
     )
     if review.returned:
-        base = review.drawn.labels[settings["override"]]
+        base = review.drawn.labels[settings["override"]].among(shared_classes(first, second) or ())
         answers = review.answers["answer"]
         changed = int((answers.notna() & (answers != base.values)).sum())
         yield Prose(

@@ -57,7 +57,7 @@ def run(settings: Config) -> Run:
     else:
         _protect_sheet(out, sheet_hash)
         settings, answers = _resumed(settings, out, drawn)
-    base = corpus.labels[settings.override or pair[1].name]
+    base = corpus.labels[settings.override or pair[1].name].among(classes)
     columns = [*settings.by, settings.context] if settings.context else settings.by
     data = hashes([selection.corpus], columns)
     last_drawn = read_record(out).get("sheet", {}) if (out / RECORD).exists() else {}

@@ -35,12 +35,12 @@ def add_study(records: Records, results: Results) -> dict[str, SideBySide]:
             if _comparable(arms[first.name], arms[second.name])
         ]
         table.add_common_scores(pairs)
-        if table.uneven:
-            for column in table.scored:
-                _add_common_spread(column, table.rows)
+        for column in table.scored:
+            part = table.part_of(column)
+            if part.uneven:
+                _add_common_spread(column, part.rows)
         for old, new in table.label_pairs():
-            if "outputs" not in arms[old.name]:  # Two outputs are not the same predictions.
-                tests += new.records.add_of("label_difference", new.minus(old), against=old.labels)
+            tests += new.records.add_of("label_difference", new.minus(old), against=old.labels)
         losses = _add_cross_entropies(records, results, corpus)
         for first, second in pairs:
             gaps = first.minus(second)
@@ -75,7 +75,8 @@ def _add_means(records: Records, results: Results, corpus: Corpus) -> list[Colum
     for arm, seeds in _fits_by_output(results, corpus):
         for labels in scorable(seeds[0]):
             arm_records = seeds[0].own(records).under(judge=arm, labels=labels.name)
-            column = Column(arm, labels.name, arm_records, [predictions(seed, labels) for seed in seeds])
+            fits = [predictions(seed, labels) for seed in seeds]
+            column = Column(arm, labels.name, arm_records, fits, seeds[0].is_output)
             for score, mean in column.scores_on(column.rows).items():
                 values = [seed.own(records).value(score, labels=labels.name) for seed in seeds]
                 arm_records.add(score, mean)

@@ -13,13 +13,11 @@ from labelprobe.metrics.against_votes import (
     against_votes,
 )
 from labelprobe.metrics.records import Records
-from labelprobe.metrics.results import Results
+from labelprobe.metrics.results import Judged, Results, fits
 from labelprobe.reporting.page import Block, Prose, Row, Section, Table, cell, count, p_value
 from labelprobe.reporting.sections.about import INTERVALS
-from labelprobe.stats.annotators import FEWEST_TEXTS, PASSING_RATE
+from labelprobe.stats.annotators import FEWEST_PEOPLE, FEWEST_TEXTS, PASSING_RATE
 
-FEWEST_PEOPLE = 3
-"""With fewer annotators, the test's authors draw no conclusion from it."""
 CROSS_ENTROPY_TITLE = "Cross-entropy against the shares of the votes"
 CROSS_ENTROPY_NOTE = (
     "Lower is better. Tied texts count. The constant guess gives every text these rows' mean shares, and "
@@ -37,7 +35,7 @@ def vote_sections(results: Results, records: Records, epsilon: float | None = No
         add_vote_scores(records, pair)
     add_loss_differences(records, pairs)
     blocks: list[Block] = [
-        *(remark for pair in pairs for remark in _own_vote_remarks(pair)),
+        *(remark for pair in pairs for remark in own_vote_remarks(pair.judged, pair.labels.name)),
         *_cross_entropy_blocks(records, pairs),
         _agreement_table(records, pairs),
         _level_table(records, pairs),
@@ -60,21 +58,25 @@ def _subject(pair: AgainstVotes) -> str:
     return f"{pair.labels.name} of {pair.judged.corpus.name}"
 
 
-def _own_vote_remarks(pair: AgainstVotes) -> Iterator[Prose]:
-    """That a judge is an annotator and was taken out of the reference, or that it may still be in it."""
-    judge = pair.judged.title
-    names = own_annotators(pair.judged.origin, pair.judged.corpus.labels[pair.labels.name])
+def own_vote_remarks(judged: Judged, name: str) -> Iterator[Prose]:
+    """That a judge is an annotator of a label set and was taken out of it, or that it may still be in it."""
+    labels = judged.corpus.labels[name]
+    if labels.votes is None or not fits(judged.classes, labels):
+        return
+    pair = AgainstVotes(judged, labels.among(judged.classes))
+    judge = judged.title
+    names = own_annotators(judged.origin, labels)
     advice = "Leave those votes out of the label set, with its `column` or `where`."
     if names:
         yield Prose(
             f"{judge} is the votes of {listing(names)}. It is scored under {_subject(pair)} as the other "
-            "annotators' votes give it, which differs from what any other judge is scored under.",
+            "annotators' votes give it, so its scores can't be set against those under all the votes.",
             "finding",
         )
     elif names is None:
         yield Prose(
-            f"{judge} is read from the very cells that {_subject(pair)} rests on, so it is part of its own "
-            f"reference, and its scores are too high. {advice}",
+            f"{judge} is read from the file and the column that {_subject(pair)} rests on. If it is among "
+            f"those votes, it is part of its own reference, and its scores are too high. {advice}",
             "warning",
         )
     elif lookalikes := pair.lookalikes():
@@ -154,7 +156,7 @@ def _test_blocks(records: Records, pairs: Sequence[AgainstVotes], epsilon: float
         view = pair.view_of(records)
         yield from _test_findings(view, pair, epsilon)
         rate = view.get("winning_rate") or {}
-        if rate["n"]:
+        if rate["value"] is not None:
             constant = max(view.select("constant_winning_rate"), key=lambda record: record["value"])
             rows.append(
                 [*_names(pair), count(rate["n"]), cell(rate), cell(view.get("advantage")), cell(constant)]
@@ -186,7 +188,7 @@ def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterato
         cause = f"{people:,} have them" if pair.votes.are_named else "it is not known who voted"
         yield Prose(
             f"Whether {judge} may replace an annotator of {_subject(pair)} can't be told: {test} needs "
-            f"{FEWEST_PEOPLE} people with {FEWEST_TEXTS} of these texts each, and {cause}.",
+            f"{FEWEST_PEOPLE} people with {FEWEST_TEXTS} distinct texts each, and {cause}.",
             "finding",
         )
         return
@@ -205,6 +207,8 @@ def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterato
             if texts[len(texts) // 2] < 100
             else "So it is not shown that it may replace an annotator."
         )
+    elif any(remark.tone == "warning" for remark in own_vote_remarks(pair.judged, pair.labels.name)):
+        sentences.append("That shows nothing if it is one of those people.")
     elif not constants:
         sentences.append("By that test it may replace an annotator on such texts.")
     if left_out := len(pair.votes.voters) - people:
@@ -217,7 +221,7 @@ def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterato
     yield Prose(" ".join(sentences), "finding")
     if constants:
         yield Prose(
-            f"A judge that always says {constants[0]} would pass {test} on {_subject(pair)} too, so a pass "
-            f"shows nothing about {judge}. Test on texts where the classes are more even.",
+            f"A judge that always says {constants[0]} would pass {test} on {_subject(pair)}, so no pass "
+            "there shows anything. That happens where one class is rare, or people agree little.",
             "warning",
         )

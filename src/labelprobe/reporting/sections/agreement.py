@@ -55,7 +55,7 @@ def overview(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -
             "flip. If two names mean one thing, line them up with `map`.",
             "warning",
         )
-    yield from islice(_shared_vote_remarks(label_sets), 5)
+    yield from islice(shared_vote_remarks(label_sets), 5)
     if sum(labels.model_labelled for labels in label_sets) > 1:
         yield Prose(MODELS_AGREE, "warning")
     names = {
@@ -68,7 +68,7 @@ def overview(records: Records, corpus: Corpus, label_sets: Sequence[LabelSet]) -
         yield _kappa_heat_map(records, [labels.name for labels in label_sets])
 
 
-def _shared_vote_remarks(label_sets: Sequence[LabelSet]) -> Iterator[Prose]:
+def shared_vote_remarks(label_sets: Sequence[LabelSet]) -> Iterator[Prose]:
     """What was done about pairs that rest on the same people's votes, or that nothing could be."""
     for whole in label_sets:
         if parts := [part.name for part in label_sets if part is not whole and own_votes(part, whole)]:

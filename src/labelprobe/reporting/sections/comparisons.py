@@ -10,12 +10,25 @@ from labelprobe.reporting.sections.about import INTERVALS, name_of
 
 COMPARED_SCORES = ("macro_f1", "balanced_accuracy")
 COMMON_ROWS = "The figures on one corpus are on the rows that all of them cover."
+ROWS_APART = (
+    "The outputs of a model, and a judge who is one of the annotators, each have their own rows. The other "
+    "figures on one corpus are on the rows that all of them cover."
+)
 MAX_PRINTED_ROWS = 12
 
 
-def common_count(table: SideBySide) -> Cell:
-    """A cell for the number of rows that all of the table's columns cover."""
-    return count(int(table.rows.sum()) if table.scored else 0)
+def rows_note(tables: Mapping[str, SideBySide]) -> str:
+    """The note that says which rows the figures of these tables are on."""
+    return ROWS_APART if any(len(table.parts) > 1 for table in tables.values()) else COMMON_ROWS
+
+
+def common_count(table: SideBySide, labels: str) -> Cell:
+    """A cell for the number of rows that the table's figures under a label set are on."""
+    parts = [part for part in table.parts if any(column.labels == labels for column in part.columns)]
+    sizes = list(dict.fromkeys(int(part.rows.sum()) if part.scored else 0 for part in parts))
+    if len(sizes) > 1:
+        return Cell(f"{min(sizes):,} to {max(sizes):,}")
+    return count(sizes[0] if sizes else 0)
 
 
 def common_cells(records: Records, first: Judged, second: Judged, score: str) -> list[Cell]:
@@ -28,14 +41,13 @@ def common_cells(records: Records, first: Judged, second: Judged, score: str) ->
 
 def uneven_blocks(tables: Mapping[str, SideBySide]) -> Iterator[Block]:
     """For each corpus whose columns cover different rows: a warning, and each one's score on its own rows."""
-    for name, table in tables.items():
-        if not table.uneven:
-            continue
+    for table in (part for whole in tables.values() for part in whole.parts if part.uneven):
+        name = table.corpus.name
         fewest = min(table.scored, key=lambda column: column.n)
         most_rows = max(column.n for column in table.scored)
         yield Prose(
             f"On {name}, the judges and label sets cover different rows, so they are compared on the "
-            f"{common_count(table).text} that all cover, of up to {most_rows:,}. "
+            f"{table.rows.sum():,} that all cover, of up to {most_rows:,}. "
             f"{fewest.name} under {fewest.labels} has the fewest, {fewest.n:,}. Leaving out hard rows raises "
             "a score without making anything better.",
             "warning",

@@ -27,9 +27,9 @@ from labelprobe.reporting.page import (
 from labelprobe.reporting.sections.about import INTERVALS, name_of, which_rows
 from labelprobe.reporting.sections.against_votes import vote_sections
 from labelprobe.reporting.sections.comparisons import (
-    COMMON_ROWS,
     common_count,
     difference_table,
+    rows_note,
     uneven_blocks,
 )
 from labelprobe.reporting.sections.left_out import left_out, model_labels_warning, one_class_warning
@@ -77,13 +77,13 @@ def _matrix_blocks(results: Results, tables: Mapping[str, SideBySide]) -> Iterat
     rows: list[Row] = []
     for judge, line in zip(judges, grid, strict=True):
         rows.append([judge, *(cell(record, shaded=True) for record in line)])
-    rows.append(["rows", *(common_count(tables[corpus]) for corpus, _ in test_sets)])
+    rows.append(["rows", *(common_count(tables[corpus], labels) for corpus, labels in test_sets)])
     title = "Macro-F1 by test corpus and label set"
-    yield Table(title, header, rows, f"{COMMON_ROWS} {INTERVALS}", headline=True)
+    yield Table(title, header, rows, f"{rows_note(tables)} {INTERVALS}", headline=True)
     if len(judges) * len(test_sets) > 1:
         values = [[record["value"] if record else None for record in line] for line in grid]
         column_names = ["\n".join(test_set) for test_set in test_sets]
-        yield heat_map("matrix", f"{title}. {COMMON_ROWS}", judges, column_names, values)
+        yield heat_map("matrix", f"{title}. {rows_note(tables)}", judges, column_names, values)
 
 
 def _prediction_blocks(results: Results, records: Records) -> Iterator[Block]:
@@ -114,8 +114,9 @@ def _corpus_blocks(
         return
     many = len(pairs) > 4
     title = f"Scores on {corpus.name}, {which_rows(results, corpus)}"
-    if table.uneven:
-        yield _common_table(f"{title}: the common rows", table)
+    for part in table.parts:
+        if part.uneven:
+            yield _common_table(f"{title}: the common rows", part)
     multiclass = [judged for judged, labels in pairs if not labels.binary]
     classes = list(dict.fromkeys(name for judged in multiclass for name in judged.classes))
     for columns in by_rows(table.columns):
@@ -140,7 +141,7 @@ def _corpus_blocks(
 
 
 def _common_table(title: str, table: SideBySide) -> Table:
-    rows = [["rows", *(common_count(table) for _ in table.scored)]]
+    rows = [["rows", *(common_count(table, column.labels) for column in table.scored)]]
     for score in SCORES:
         score_records = [table.shown(column, score) for column in table.scored]
         if any(score_records):

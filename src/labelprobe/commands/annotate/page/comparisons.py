@@ -11,7 +11,13 @@ from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import arrow, scorable
 from labelprobe.reporting.page import Block, Cell, Prose, Section, Table, cell, count
 from labelprobe.reporting.sections.about import name_of
-from labelprobe.reporting.sections.agreement import MAX_PAIRS_IN_DETAIL, overview, pair_section
+from labelprobe.reporting.sections.against_votes import own_vote_remarks
+from labelprobe.reporting.sections.agreement import (
+    MAX_PAIRS_IN_DETAIL,
+    overview,
+    pair_section,
+    shared_vote_remarks,
+)
 from labelprobe.reporting.sections.left_out import left_out
 
 _SCORES = ("coverage", "accuracy", "balanced_accuracy", "f1", "macro_f1", "kappa")
@@ -102,6 +108,10 @@ def human_blocks(records: Records, annotation: Annotation) -> Iterator[Block]:
     if not human.covered.any():
         yield Prose(f"{human.name} labels none of these rows, so nothing is checked against it.", "warning")
         return
+    for judged in annotation.judges:
+        yield from own_vote_remarks(judged, human.name)
+    for labels in annotation.originals:
+        yield from shared_vote_remarks([human, labels])
     for old, inside, outside in annotation.overdrawn_flips():
         yield Prose(
             f"The rows that {human.name} labels are no random sample: {inside:.0%} of them are flips of "
@@ -109,7 +119,7 @@ def human_blocks(records: Records, annotation: Annotation) -> Iterator[Block]:
             "warning",
         )
     for labels in annotation.candidates:
-        for name in (*human.classes, None):
+        for name in (*human.among(labels.classes).classes, None):
             class_records = annotation.view_of(records).under(
                 labels=human.name, against=labels.name, class_=name
             )

@@ -24,7 +24,7 @@ from labelprobe.reporting.page import (
 )
 from labelprobe.reporting.sections.about import name_of
 from labelprobe.reporting.sections.against_votes import CROSS_ENTROPY_NOTE, CROSS_ENTROPY_TITLE
-from labelprobe.reporting.sections.comparisons import COMMON_ROWS, common_count, uneven_blocks
+from labelprobe.reporting.sections.comparisons import common_count, rows_note, uneven_blocks
 from labelprobe.reporting.sections.left_out import left_out, one_class_warning
 
 _CELLS_NOTE = (
@@ -32,7 +32,7 @@ _CELLS_NOTE = (
     "report with slices, errors and the loss curve."
 )
 COMPARED_SCORES = ("accuracy", "balanced_accuracy", "macro_f1")
-_SPREAD_NOTE = f"Mean ± standard deviation over seeds; one fit has no spread. {COMMON_ROWS}"
+_SPREAD_NOTE = "Mean ± standard deviation over seeds; one fit has no spread."
 
 Heading = tuple[str, str, str]
 """A mix, a test corpus and a label set."""
@@ -92,7 +92,7 @@ class _Study:
         if column is None:
             return Cell(UNDEFINED)
         value = (table.shown(column, score) or {}).get("value")
-        sd = column.records.value("common_sd" if table.uneven else "sd", of=score)
+        sd = column.records.value("common_sd" if table.part_of(column).uneven else "sd", of=score)
         return Cell(number(value), value, "" if sd is None else f"± {number(sd)}", value)
 
     def matrix(self) -> Iterator[Block]:
@@ -102,13 +102,23 @@ class _Study:
             [judge["model_name"], judge["mix"], *row]
             for judge, row in zip(self.arms.values(), means, strict=True)
         ]
-        rows.append(["rows", "", *(common_count(self.tables[corpus]) for corpus, _ in self.test_sets)])
+        rows.append(
+            ["rows", "", *(common_count(self.tables[corpus], labels) for corpus, labels in self.test_sets)]
+        )
         tested = [(f"{corpus} ({self.results.rows_of(corpus)})", labels) for corpus, labels in self.test_sets]
         title = "Macro-F1 by training mix, test corpus and label set"
-        yield Table(title, ["model", "trained on", *tested], rows, _SPREAD_NOTE, headline=True)
+        yield Table(
+            title,
+            ["model", "trained on", *tested],
+            rows,
+            f"{_SPREAD_NOTE} {rows_note(self.tables)}",
+            headline=True,
+        )
         values = [[mean.value for mean in row] for row in means]
         names = ["\n".join(test) for test in self.test_sets]
-        yield heat_map("matrix", f"Macro-F1, mean over seeds. {COMMON_ROWS}", list(self.arms), names, values)
+        yield heat_map(
+            "matrix", f"Macro-F1, mean over seeds. {rows_note(self.tables)}", list(self.arms), names, values
+        )
 
     def by_model(self, headings: Sequence[Heading]) -> list[Table]:
         """The tables with a row per model, and columns for each heading."""
@@ -133,8 +143,16 @@ class _Study:
                 self.mean(f"{model}/{mix}", corpus, labels, score) for mix, corpus, labels, score in columns
             ]
             rows.append([model, *means])
-        rows.append(["rows", *(common_count(self.tables[corpus]) for _, corpus, _, _ in columns)])
-        return Table(f"{title} by model", ["model", *header], rows, _SPREAD_NOTE, folded=folded)
+        rows.append(
+            ["rows", *(common_count(self.tables[corpus], labels) for _, corpus, labels, _ in columns)]
+        )
+        return Table(
+            f"{title} by model",
+            ["model", *header],
+            rows,
+            f"{_SPREAD_NOTE} {rows_note(self.tables)}",
+            folded=folded,
+        )
 
     def cross_entropies(self) -> Table:
         """The table of each arm's mean cross-entropy, under the label sets that rest on votes."""
@@ -158,7 +176,7 @@ class _Study:
                 corpus,
                 column.labels,
                 count(len(column.fits)),
-                common_count(table),
+                common_count(table, column.labels),
                 *(cell(table.shown(column, score)) for score in COMPARED_SCORES),
             ]
             for corpus, table in self.tables.items()
@@ -166,7 +184,7 @@ class _Study:
         ]
         note = (
             "95% intervals from resampling groups of rows, widened by the spread between fits where there "
-            f"are several. With one fit they hold for that model alone. {COMMON_ROWS}"
+            f"are several. With one fit they hold for that model alone. {rows_note(self.tables)}"
         )
         header = ["model/mix", "corpus", "labels", "fits", "rows", *map(name_of, COMPARED_SCORES)]
         return Table("Means with intervals", header, rows, note, folded=True)
