@@ -1,12 +1,8 @@
-# Learning the shares of five votes a tweet, against learning their majority.
+# Learning the shares of five votes a tweet. On a CPU without bf16 instructions, add precision=fp32.
 # accelerate launch train.py configs/md-agreement.yaml
 model: sentence-transformers/all-mpnet-base-v2
-mixes:
-  soft: [{corpus: md-agreement, soft: true}]
-  hard: [{corpus: md-agreement}]
-test: [md-agreement]
-seeds: [0, 1, 2]
+train: [{corpus: md-agreement, soft: true}]
 epochs: 1
 learning_rate: 6e-5
-precision: bf16  # On a CPU without bf16 instructions, add precision=fp32.
+precision: bf16
 out: checkpoints/md-agreement

@@ -133,10 +133,10 @@ def _remark_on_column(labels: LabelSet, spec: LabelSpec, table: Table, key: str,
             f"{labels.name} takes {listing(labels.classes)} as classes. If these are shares of votes or "
             f"scores, write them as decimals and cut them in two with {key}.threshold=0.5"
         )
-    if spec.map is None and (repeating := [name for name in labels.classes if repeats_an_item(name)]):
-        remarks.warnings.append(
-            f"{labels.name} takes cells such as {cell_listing(repeating[:1])} for classes. {votes_advice(key)}"
-        )
+    repeating = [name for name in labels.classes if repeats_an_item(name)]
+    if spec.map is None and repeating:
+        example = cell_listing(repeating[:1])
+        remarks.warnings.append(f"{labels.name} takes cells like {example} for classes. {votes_advice(key)}")
     if spec.contains and not spec.blank and not labels.covered.all():
         remarks.notes.append(
             f"In {labels.name}, a blank cell has no label. If it means none of them, set {key}.blank=negative"
