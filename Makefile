@@ -8,8 +8,10 @@ KEYS ?=
 BENCH ?= bootstrap lexicon prediction word_shap finetuning llm_scoring million_rows
 
 # Tests start many processes, and without cached bytecode each would compile torch and transformers anew.
+# glibc keeps the memory of freed arrays, which it would otherwise hand back and fault in again.
 PYTEST := PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=$(abspath $(VENV))/bytecode OMP_NUM_THREADS=1 \
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 \
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 QUICK := tests/api/test_signatures.py tests/store/test_run.py tests/store/test_run_folders.py tests/corpus/test_reading.py \
 	tests/corpus/test_splitting.py tests/metrics tests/prompts tests/stats/test_against_libraries.py \
 	tests/judges/llm/test_reply_parser.py tests/commands/shift tests/commands/review/test_review_command.py

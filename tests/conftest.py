@@ -19,6 +19,16 @@ from labelprobe.judges.llm.spec import LLMSpec
 from labelprobe.models.llm import connection
 
 SAVE_FIGURE = Figure.savefig
+SLOWEST_FILES = {
+    "test_coverage.py",
+    "test_damage.py",
+    "test_faults.py",
+    "test_finetuning.py",
+    "test_heads.py",
+    "test_launching.py",
+    "test_outputs.py",
+    "test_soft_targets.py",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -145,3 +155,8 @@ def pytest_configure():
     # shap's helpers take ten seconds to compile in each process. One test of `reshape` runs them compiled.
     os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     os.environ.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that neither worker is left with one while the other is idle."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
