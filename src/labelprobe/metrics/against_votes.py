@@ -1,15 +1,16 @@
 """A judge against the votes behind a label set, and not only against their majority."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
+from labelprobe.corpus.origins import own_annotators
 from labelprobe.corpus.types import LabelSet
 from labelprobe.metrics.records import Records, adjust, unused_name
-from labelprobe.metrics.results import Judged, Results
+from labelprobe.metrics.results import Judged
 from labelprobe.metrics.scores import add_score_table, annotated_by, class_scores, scorable
 from labelprobe.stats.agreement import pair_agreement
 from labelprobe.stats.annotators import FEWEST_PEOPLE, FEWEST_TEXTS, Contest, alternative_annotator_test
@@ -64,6 +65,17 @@ class AgainstVotes:
         is_ruled_out = self.judged.probabilities(self.judged.classes) <= LEAST_PROBABILITY
         return int(((is_ruled_out & (self.votes.counts() > 0)).any(axis=1) & ~np.isnan(self.losses)).sum())
 
+    @cached_property
+    def own_annotators(self) -> list[str] | None:
+        """The annotators whose votes the judge is, and who were taken out; None if that can't be told."""
+        return own_annotators(self.judged.origin, self.judged.corpus.labels[self.labels.name])
+
+    @property
+    def may_be_own_reference(self) -> bool:
+        """Whether the judge's own votes may still be among these."""
+        return self.own_annotators is None or (not self.own_annotators and bool(self.lookalikes))
+
+    @cached_property
     def lookalikes(self) -> list[str]:
         """The annotators who voted on nearly all of this judge's rows, and always as it does."""
         if not self.votes.are_named:
@@ -86,9 +98,9 @@ def mean_loss(losses: Floats, groups: Codes) -> Means:
     return Means.of({"cross_entropy": losses}, rows, groups, most)
 
 
-def against_votes(results: Results) -> Iterator[AgainstVotes]:
+def against_votes(judges: Iterable[Judged]) -> Iterator[AgainstVotes]:
     """Each judge with each label set that it is scored under and that rests on votes."""
-    for judged in results.judged:
+    for judged in judges:
         for labels in scorable(judged):
             if labels.votes is not None:
                 yield AgainstVotes(judged, labels)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from labelprobe.corpus.origins import own_annotators
 from labelprobe.errors import listing
 from labelprobe.metrics.against_votes import (
     AGREEMENT_LEVELS,
@@ -13,7 +12,7 @@ from labelprobe.metrics.against_votes import (
     against_votes,
 )
 from labelprobe.metrics.records import Records
-from labelprobe.metrics.results import Judged, Results, fits
+from labelprobe.metrics.results import Results
 from labelprobe.reporting.page import Block, Prose, Row, Section, Table, cell, count, p_value
 from labelprobe.reporting.sections.about import INTERVALS
 from labelprobe.stats.annotators import FEWEST_PEOPLE, FEWEST_TEXTS, PASSING_RATE
@@ -28,14 +27,14 @@ _MOST_HEADLINE_ROWS = 8
 
 def vote_sections(results: Results, records: Records, epsilon: float | None = None) -> list[Section]:
     """Add the figures against votes to the records, and lay them out. Only `epsilon` brings the test."""
-    pairs = list(against_votes(results))
+    pairs = list(against_votes(results.judged))
     if not pairs:
         return []
     for pair in pairs:
         add_vote_scores(records, pair)
     add_loss_differences(records, pairs)
     blocks: list[Block] = [
-        *(remark for pair in pairs for remark in own_vote_remarks(pair.judged, pair.labels.name)),
+        *(remark for pair in pairs for remark in own_vote_remarks(pair)),
         *_cross_entropy_blocks(records, pairs),
         _agreement_table(records, pairs),
         _level_table(records, pairs),
@@ -58,14 +57,10 @@ def _subject(pair: AgainstVotes) -> str:
     return f"{pair.labels.name} of {pair.judged.corpus.name}"
 
 
-def own_vote_remarks(judged: Judged, name: str) -> Iterator[Prose]:
+def own_vote_remarks(pair: AgainstVotes) -> Iterator[Prose]:
     """That a judge is an annotator of a label set and was taken out of it, or that it may still be in it."""
-    labels = judged.corpus.labels[name]
-    if labels.votes is None or not fits(judged.classes, labels):
-        return
-    pair = AgainstVotes(judged, labels.among(judged.classes))
-    judge = judged.title
-    names = own_annotators(judged.origin, labels)
+    judge = pair.judged.title
+    names = pair.own_annotators
     advice = "Leave those votes out of the label set, with its `column` or `where`."
     if names:
         yield Prose(
@@ -79,7 +74,7 @@ def own_vote_remarks(judged: Judged, name: str) -> Iterator[Prose]:
             f"those votes, it is part of its own reference, and its scores are too high. {advice}",
             "warning",
         )
-    elif lookalikes := pair.lookalikes():
+    elif lookalikes := pair.lookalikes:
         yield Prose(
             f"{judge} gives exactly the votes of {listing(lookalikes)} in {_subject(pair)}. If that is the "
             f"same annotator, it is part of its own reference, and its scores are too high. {advice}",
@@ -207,7 +202,7 @@ def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterato
             if texts[len(texts) // 2] < 100
             else "So it is not shown that it may replace an annotator."
         )
-    elif any(remark.tone == "warning" for remark in own_vote_remarks(pair.judged, pair.labels.name)):
+    elif pair.may_be_own_reference:
         sentences.append("That shows nothing if it is one of those people.")
     elif not constants:
         sentences.append("By that test it may replace an annotator on such texts.")

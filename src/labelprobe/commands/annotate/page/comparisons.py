@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from labelprobe.commands.annotate.metrics import Annotation
 from labelprobe.corpus.types import LabelSet
+from labelprobe.metrics.against_votes import against_votes
 from labelprobe.metrics.agreement import shared_classes
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
@@ -108,8 +109,9 @@ def human_blocks(records: Records, annotation: Annotation) -> Iterator[Block]:
     if not human.covered.any():
         yield Prose(f"{human.name} labels none of these rows, so nothing is checked against it.", "warning")
         return
-    for judged in annotation.judges:
-        yield from own_vote_remarks(judged, human.name)
+    for pair in against_votes(annotation.judges):
+        if pair.labels.name == human.name:
+            yield from own_vote_remarks(pair)
     for labels in annotation.originals:
         yield from shared_vote_remarks([human, labels])
     for old, inside, outside in annotation.overdrawn_flips():

@@ -32,7 +32,6 @@ _CELLS_NOTE = (
     "report with slices, errors and the loss curve."
 )
 COMPARED_SCORES = ("accuracy", "balanced_accuracy", "macro_f1")
-_SPREAD_NOTE = "Mean ± standard deviation over seeds; one fit has no spread."
 
 Heading = tuple[str, str, str]
 """A mix, a test corpus and a label set."""
@@ -77,6 +76,10 @@ class _Study:
         pairs = [(corpus, column.labels) for corpus, table in self.tables.items() for column in table.columns]
         return list(dict.fromkeys(pairs))
 
+    @property
+    def spread_note(self) -> str:
+        return f"Mean ± standard deviation over seeds; one fit has no spread. {rows_note(self.tables)}"
+
     def single_seed_arms(self) -> set[str]:
         """The arms that another seed would change, and that were trained with only one."""
         columns = [column for table in self.tables.values() for column in table.columns]
@@ -107,13 +110,7 @@ class _Study:
         )
         tested = [(f"{corpus} ({self.results.rows_of(corpus)})", labels) for corpus, labels in self.test_sets]
         title = "Macro-F1 by training mix, test corpus and label set"
-        yield Table(
-            title,
-            ["model", "trained on", *tested],
-            rows,
-            f"{_SPREAD_NOTE} {rows_note(self.tables)}",
-            headline=True,
-        )
+        yield Table(title, ["model", "trained on", *tested], rows, self.spread_note, headline=True)
         values = [[mean.value for mean in row] for row in means]
         names = ["\n".join(test) for test in self.test_sets]
         yield heat_map(
@@ -146,13 +143,7 @@ class _Study:
         rows.append(
             ["rows", *(common_count(self.tables[corpus], labels) for _, corpus, labels, _ in columns)]
         )
-        return Table(
-            f"{title} by model",
-            ["model", *header],
-            rows,
-            f"{_SPREAD_NOTE} {rows_note(self.tables)}",
-            folded=folded,
-        )
+        return Table(f"{title} by model", ["model", *header], rows, self.spread_note, folded=folded)
 
     def cross_entropies(self) -> Table:
         """The table of each arm's mean cross-entropy, under the label sets that rest on votes."""
