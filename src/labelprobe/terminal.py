@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import TextIOWrapper
-from threading import Event, Lock, Thread
+from threading import Event, Thread
 from typing import Any, TypeVar
 
 from rich import box
@@ -17,12 +17,12 @@ from rich.table import Table
 from rich.text import Text
 from tqdm import TqdmWarning
 
+from labelprobe.clock import PAUSE_IN_A_LOG, Clock, is_watched
 from labelprobe.errors import OwnProcessError, UserError
 from labelprobe.ranks import is_main
 
 T = TypeVar("T")
-_PAUSE_IN_A_LOG = 30.0
-_LONGEST_SILENCE = 3.0
+_CLOCK = Clock()
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -81,7 +81,7 @@ def bar(description: str, total: int | None, done: int = 0, items: Iterable[Any]
 
     In a notebook it is a widget, or without ipywidgets one line that is redrawn.
     """
-    pause = 0.2 if _is_watched() else _PAUSE_IN_A_LOG
+    pause = 0.2 if is_watched() else PAUSE_IN_A_LOG
     options = {"leave": False, "disable": not is_main(), "delay": max(2.0, pause), "mininterval": pause}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", TqdmWarning)  # That ipywidgets is not installed.
@@ -96,63 +96,10 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
     return shown
 
 
-def _is_watched() -> bool:
-    return sys.stderr.isatty() or "ipykernel" in sys.modules
-
-
-def _is_showing(shown: Any) -> bool:
-    """Whether a bar has been drawn, and is still open."""
-    return not shown.disable and shown.last_print_t >= shown.start_t + shown.delay
-
-
-class _Clock:
-    """Names the stage and its seconds so far, whenever nothing else has shown for a while."""
-
-    def __init__(self) -> None:
-        self.stages: list[tuple[str, float]] = []
-        self.bars: list[Any] = []
-        self._lock = Lock()
-        self._quiet_since = time.monotonic()
-        self._width = 0
-
-    def make_way(self) -> None:
-        with self._lock:
-            self._quiet_since = time.monotonic()
-            if self._width:
-                print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
-                self._width = 0
-
-    def run(self, over: Event) -> None:
-        while not over.wait(_LONGEST_SILENCE / 6):
-            with self._lock:
-                self._tick()
-
-    def _tick(self) -> None:
-        now = time.monotonic()
-        pause = _LONGEST_SILENCE if _is_watched() else _PAUSE_IN_A_LOG
-        showing = list(filter(_is_showing, self.bars))
-        if showing:
-            self._quiet_since = now
-            if _is_watched():
-                showing[-1].refresh()  # Its own clock then moves through a long step.
-        elif self.stages and now - self._quiet_since >= pause:
-            name, began = self.stages[-1]
-            line = f"{printable(name)}: {now - began:.0f} s"
-            if _is_watched():
-                print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
-                self._width = max(self._width, len(line))
-            else:
-                print(line, file=sys.stderr, flush=True)
-                self._quiet_since = now
-
-
-_CLOCK = _Clock()
-
-
 @contextmanager
 def stage(name: str) -> Iterator[None]:
     """Show that the work goes on, where it has no steps to count. The innermost stage is the one named."""
-    over, entry = Event(), (name, time.monotonic())
+    over, entry = Event(), (printable(name), time.monotonic())
     is_outermost = is_main() and not _CLOCK.stages
     ticking = Thread(target=_CLOCK.run, args=(over,), daemon=True) if is_outermost else None
     _CLOCK.stages.append(entry)

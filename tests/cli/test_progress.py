@@ -8,7 +8,7 @@ from contextlib import redirect_stderr
 import pytest
 
 import labelprobe
-from labelprobe import terminal
+from labelprobe import clock, terminal
 from labelprobe.commands.compare import run as compare
 from labelprobe.terminal import bar, say, stage
 
@@ -44,8 +44,9 @@ class Screen(io.StringIO):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(terminal, "_LONGEST_SILENCE", 0.01)
-    monkeypatch.setattr(terminal, "_PAUSE_IN_A_LOG", 0.01)
+    monkeypatch.setattr(clock, "_LONGEST_SILENCE", 0.01)
+    for module in (clock, terminal):
+        monkeypatch.setattr(module, "PAUSE_IN_A_LOG", 0.01)
 
 
 def test_the_innermost_stage_is_named_and_then_wiped(impatient):
@@ -75,7 +76,7 @@ def test_a_bar_that_is_showing_takes_the_clocks_place(impatient):
 
 
 def test_quick_work_shows_nothing(monkeypatch):
-    monkeypatch.setattr(terminal, "_LONGEST_SILENCE", 3600)
+    monkeypatch.setattr(clock, "_LONGEST_SILENCE", 3600)
     with redirect_stderr(Screen(True)) as screen, stage("Quick"):
         pass
     assert screen.getvalue() == ""

@@ -57,6 +57,11 @@ def test_a_batch_without_padding_needs_no_mask(tmp_path):
     assert_same_logits_and_gradients(ours, plain_copy(ours), IDS[[0, 3]])
 
 
+def test_a_config_that_hides_later_tokens_is_obeyed(tmp_path):
+    ours = classifier(tmp_path, is_causal=True)
+    assert_same_logits_and_gradients(ours, plain_copy(ours), IDS)
+
+
 def test_the_way_of_a_gpu_gives_the_same(tmp_path, monkeypatch):
     monkeypatch.setattr("labelprobe.models.bert.runs_on_cpu", lambda _: False)
     ours = classifier(tmp_path)

@@ -18,6 +18,7 @@ class Records:
 
     def __init__(self) -> None:
         self._records: dict[tuple[Any, ...], Record] = {}
+        self._by_metric: dict[str, list[Record]] = {}
         self._keys: dict[str, Any] = {}
 
     def __iter__(self) -> Iterator[Record]:
@@ -27,6 +28,7 @@ class Records:
         """A view of the same records in which these keys are given already."""
         view = Records()
         view._records = self._records
+        view._by_metric = self._by_metric
         view._keys = self._keys | keys
         return view
 
@@ -39,6 +41,7 @@ class Records:
         numbers = {name: _json_number(getattr(figure, name)) for name in ("value", "low", "high", "n", "p")}
         record = {"metric": metric, **numbers, "p_adjusted": None, **filled}
         self._records[identity] = record
+        self._by_metric.setdefault(metric, []).append(record)
         return record
 
     def add_each(self, figures: Mapping[str, Estimate], **keys: Any) -> None:
@@ -67,8 +70,10 @@ class Records:
 
     def select(self, metric: str, **keys: Any) -> list[Record]:
         """The records that have these keys, whatever their others."""
-        wanted = self._given_keys(keys) | {"metric": metric}
-        return [record for record in self if all(record[name] == value for name, value in wanted.items())]
+        found = self._by_metric.get(metric, [])
+        for name, value in self._given_keys(keys).items():
+            found = [record for record in found if record[name] == value]
+        return list(found)
 
     def _given_keys(self, keys: dict[str, Any]) -> dict[str, Any]:
         """The view's keys together with these, under the names that a record has for them."""

@@ -24,7 +24,8 @@ def skip_unread_work(model: Any, first_token_only: bool) -> None:
     if not (type(model).__module__.startswith("transformers.") and config.model_type in _ARCHITECTURES):
         return
     body = model.base_model
-    if config._attn_implementation == "sdpa" and not config.is_decoder and body.encoder.layer:
+    looks_both_ways = not (config.is_decoder or getattr(config, "is_causal", False))
+    if config._attn_implementation == "sdpa" and looks_both_ways and body.encoder.layer:
         body.encoder = _Encoder(body.encoder.layer, first_token_only).train(body.training)
 
 

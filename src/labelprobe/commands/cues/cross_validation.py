@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
@@ -14,6 +14,7 @@ from labelprobe.attribution.cue_model import tree_shap
 from labelprobe.commands.cues.learners import learn_and_score
 from labelprobe.commands.cues.metrics import ranks_of
 from labelprobe.commands.cues.trees import LIGHT, Choice, Search, Searcher, Splits, fit_trees
+from labelprobe.machine import thread_count
 from labelprobe.terminal import progress
 
 K = TypeVar("K")
@@ -95,7 +96,7 @@ def run_in_parallel(jobs: Mapping[K, Callable[[], Any]]) -> dict[K, Any]:
     """
     with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)  # The MLP's epochs are capped on purpose.
-        pool = Parallel(min(16, cpu_count()), prefer="threads", return_as="generator")
+        pool = Parallel(min(16, thread_count()), prefer="threads", return_as="generator")
         pending = pool(delayed(job)() for job in jobs.values())
         results = list(progress(pending, "Fitting", len(jobs)))
     return dict(zip(jobs, results, strict=True))

@@ -3,6 +3,8 @@
 import inspect
 import math
 from collections.abc import Sequence
+from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -52,13 +54,15 @@ class SharedPrefix:
         start = shared_length([self.ids, *(stem[:-1] for stem, _ in choices)])
         nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> node
         readings = []  # Per answer, each of its tokens with the node that predicts it.
+
+        def grow(node: int, token: int) -> int:
+            return nodes.setdefault((node, token), len(nodes))
+
         for stem, endings in choices:
+            end_of_stem = reduce(grow, stem[start:], _ROOT)
             for ending in endings:
-                path = [_ROOT]
-                for token in (*stem[start:], *ending[:-1]):
-                    node = nodes.setdefault((path[-1], token), len(nodes))
-                    path.append(node)
-                readings.append(list(zip(path[-len(ending) :], ending, strict=True)))
+                path = accumulate(ending[:-1], grow, initial=end_of_stem)
+                readings.append(list(zip(path, ending, strict=True)))
         needed = sorted({node for reading in readings for node, _ in reading})
         row_of = {node: row for row, node in enumerate(needed)}
         logits = self._run_tree(list(nodes), start, needed)

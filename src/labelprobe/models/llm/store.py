@@ -110,8 +110,8 @@ class ReplyStore:
     def prepare_to_write(self, limit: int | None) -> None:
         """Fail before anything is paid for that could not be kept, and note the limit on its length."""
         with self._connect() as database, database:
-            database.execute("PRAGMA user_version = 1")
             database.execute("BEGIN IMMEDIATE")
+            database.execute("PRAGMA user_version = 1")
             limits = _limits_in(database) | ({limit} if limit else set())
             database.execute("CREATE TABLE IF NOT EXISTS limits (tokens INTEGER PRIMARY KEY)")
             database.executemany("INSERT OR IGNORE INTO limits VALUES (?)", [(each,) for each in limits])

@@ -55,7 +55,9 @@ class PromptTokenizer:
 
     def _encode(self, prompt: str) -> list[int]:
         # A chat format writes its own special tokens.
-        ids: list[int] = self.tokenizer(prompt, add_special_tokens=not self.chat, verbose=False)["input_ids"]
+        ids: list[int] = self.tokenizer(
+            prompt, add_special_tokens=not self.chat, return_attention_mask=False, verbose=False
+        )["input_ids"]
         if not (self.chat or self.encoder_decoder) and ids[-1:] == [self.tokenizer.eos_token_id]:
             return ids[:-1]
         return ids
