@@ -19,7 +19,7 @@ QUICK := tests/api/test_signatures.py tests/store/test_run.py tests/store/test_r
 	tests/judges/llm/test_reply_parser.py tests/commands/shift tests/commands/review/test_review_command.py \
 	tests/commands/predict
 
-.PHONY: install demo demo-policy study test test-quick test-server test-install lint stub check-statistics check-samples check-gpu bench bench-gpu
+.PHONY: install demo demo-policy study test test-quick test-server test-install lint stub reference check-statistics check-samples check-gpu bench bench-gpu
 
 install: $(INSTALLED)
 
@@ -58,8 +58,11 @@ test-install:
 	PYTHON=$(PYTHON) .ci/install $(KEYS)
 
 # After a command's keys have changed.
-stub: $(INSTALLED)
+stub: reference
 	$(BIN)/python -m labelprobe.api.stub
+
+reference: $(INSTALLED)
+	$(BIN)/python -m labelprobe.cli.reference docs/reference
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import sqlite3
 from contextlib import ExitStack
 from pathlib import Path
@@ -33,6 +34,7 @@ SLOWEST_FILES = {
     "test_launching.py",
     "test_manual.py",
     "test_current_models.py",
+    "test_guides.py",
     "test_installed.py",
     "test_names_are_data.py",
     "test_compare_and_audit.py",
@@ -202,3 +204,14 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     """The slowest files go first, so that neither worker is left with one while the other is idle."""
     items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)

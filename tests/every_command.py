@@ -103,7 +103,8 @@ def at_write(patch, number, fault):
     writes, replace = count(), Path.replace
 
     def failing(scratch, target):
-        if next(writes) == number:
+        # These are so many that the middle of a run's writes would be in its report.
+        if Path(target).parent.name not in ("tables", "paper") and next(writes) == number:
             if scratch.is_file() and ".partial-" in str(scratch):
                 os.truncate(scratch, scratch.stat().st_size // 2)
             fault()

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shutil
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -103,3 +104,9 @@ def without_its_list_of_files(model):
     del about["files"]
     (model / "labelprobe.json").write_text(json.dumps(about))
     return model
+
+
+def without_later_files(run):
+    """The first release wrote no file for each table, no methods, and other figures."""
+    for name in ("figures", "tables", "paper"):
+        shutil.rmtree(Path(run, name))

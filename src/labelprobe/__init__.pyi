@@ -13,25 +13,136 @@ __all__ = [
     'Judge',
     'Run',
     'UserError',
-    'train',
     'corpora',
     'audit',
     'compare',
+    'train',
     'evaluate',
     'shift',
     'annotate',
     'review',
     'relabel',
-    'predict',
-    'export',
     'definitions',
     'criteria',
     'legal',
-    'cues',
     'explain',
+    'cues',
     'reshape',
+    'predict',
+    'export',
     'report',
 ]
+
+def corpora(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    download: str | Sequence[str] = (),
+    **keys: Any,
+) -> DataFrame:
+    """List the public corpora with their label sets and licences, and download any of them.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        download: Corpora to fetch now, or all; otherwise each comes on first use.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> licences = labelprobe.corpora()[["name", "licence"]]
+    """
+
+def audit(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    corpus: CorpusLike | Texts | None = None,
+    corpora: Mapping[str, CorpusLike] | Sequence[CorpusLike] = {},
+    judge: JudgeLike | None = None,
+    judges: Mapping[str, JudgeLike] = {},
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    labels: str | Sequence[str] | None = None,
+    **keys: Any,
+) -> Run:
+    """Count a corpus's rows, duplicates and conflicts, and look for labels that can't be trusted.
+
+    With a judge, also rank the labels most likely to be wrong. `judge=svm` cross-validates the baseline.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
+        corpora: Several corpora, by name or as a list.
+        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
+        judges: Several judges, by name.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        labels: The label sets to check, where * matches any; by default the main ones.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> repeated = labelprobe.audit(corpus="sample").value("duplicates")
+    """
+
+def compare(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    corpus: CorpusLike | Texts = ...,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    by: str | Sequence[str] = (),
+    labels: str | Sequence[str] | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    **keys: Any,
+) -> Run:
+    """Compare label sets in pairs (flips, kappa, typical words), and the annotators behind one with votes.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        corpus: A corpus with two or more label sets, or one with votes. Its keys: format, columns, sheet,
+            encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision,
+            language, text, id, annotator, group, split, split_seed, test_share, labels.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        by: Columns to slice the figures by.
+        labels: The label sets to use, where * matches any; by default the main ones.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> kappa = labelprobe.compare(corpus="sample", labels=["rude", "attack"]).value("kappa")
+    """
 
 def train(
     config: StrPath | Keys | None = None,
@@ -80,6 +191,7 @@ def train(
     metrics: StrPath | Sequence[StrPath] = (),
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     **keys: Any,
 ) -> Run:
     """Fine-tune a model or fit a baseline, and score it on test corpora under every label set.
@@ -140,118 +252,12 @@ def train(
         metrics: Extra metrics of the `evaluate` library, by name or folder.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
 
     Example:
         >>> run = labelprobe.train(model="svm", train="sample-cooking", test="sample-football")
         >>> score = run.value("macro_f1", labels="attack")
-    """
-
-def corpora(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    download: str | Sequence[str] = (),
-    **keys: Any,
-) -> DataFrame:
-    """List the public corpora with their label sets and licences, and download any of them.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        download: Corpora to fetch now, or all; otherwise each comes on first use.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> licences = labelprobe.corpora()[["name", "licence"]]
-    """
-
-def audit(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    corpus: CorpusLike | Texts | None = None,
-    corpora: Mapping[str, CorpusLike] | Sequence[CorpusLike] = {},
-    judge: JudgeLike | None = None,
-    judges: Mapping[str, JudgeLike] = {},
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    labels: str | Sequence[str] | None = None,
-    **keys: Any,
-) -> Run:
-    """Count a corpus's rows, duplicates and conflicts, and look for labels that can't be trusted.
-
-    With a judge, also rank the labels most likely to be wrong. `judge=svm` cross-validates the baseline.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
-            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
-            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
-        corpora: Several corpora, by name or as a list.
-        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
-        judges: Several judges, by name.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        labels: The label sets to check, where * matches any; by default the main ones.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> repeated = labelprobe.audit(corpus="sample").value("duplicates")
-    """
-
-def compare(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    corpus: CorpusLike | Texts = ...,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    by: str | Sequence[str] = (),
-    labels: str | Sequence[str] | None = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    **keys: Any,
-) -> Run:
-    """Compare label sets in pairs (flips, kappa, typical words), and the annotators behind one with votes.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        corpus: A corpus with two or more label sets, or one with votes. Its keys: format, columns, sheet,
-            encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision,
-            language, text, id, annotator, group, split, split_seed, test_share, labels.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        by: Columns to slice the figures by.
-        labels: The label sets to use, where * matches any; by default the main ones.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> kappa = labelprobe.compare(corpus="sample", labels=["rude", "attack"]).value("kappa")
     """
 
 def evaluate(
@@ -274,6 +280,7 @@ def evaluate(
     metrics: StrPath | Sequence[StrPath] = (),
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     without_system: bool | StrPath | Keys = False,
     count_as_negative: Literal['refused', 'blocked', 'unparsed', 'undecided', 'too_long'] | Sequence[Literal['refused', 'blocked', 'unparsed', 'undecided', 'too_long']] = (),
     epsilon: float | None = 0.15,
@@ -311,6 +318,7 @@ def evaluate(
         metrics: Extra metrics of the `evaluate` library, by name or folder.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         without_system: true asks each LLM again without its system prompt, and compares refusals and
             scores. For a saved judge, name the file of those predictions. Its keys: saved, column, where.
         count_as_negative: Statuses that are scored as negative, as some papers do; by default they are left
@@ -339,6 +347,7 @@ def shift(
     limit: int | None = None,
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     **keys: Any,
 ) -> Run:
     """Split a judge's drop between two corpora into the labels' effect and the texts'.
@@ -364,6 +373,7 @@ def shift(
         limit: Take a seeded, stratified sample of this many rows per corpus.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
 
     Example:
@@ -389,6 +399,7 @@ def annotate(
     labels: str | Sequence[str] | None = None,
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     consensus: Literal['unanimous', 'majority'] = 'unanimous',
     min_confidence: float | None = None,
     human: str | None = None,
@@ -422,6 +433,7 @@ def annotate(
         labels: The label sets to use, where * matches any; by default the main ones.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         consensus: Who must give a row the same class: all judges (unanimous) or over half (majority).
         min_confidence: A vote counts only with this confidence or more, from 0 to 1.
         human: A label set made by people, to measure accuracy on; by default one called human.
@@ -448,6 +460,7 @@ def review(
     labels: str | Sequence[str] | None = None,
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     per_direction: int = 50,
     seed: int = 0,
     question: str | None = None,
@@ -477,6 +490,7 @@ def review(
         labels: The label sets to stratify by; for flips, old then new. By default the corpus's.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         per_direction: Flips to draw in each direction, at most.
         seed: Seeds the draw.
         question: What the sheet asks. With two classes, yes must mean positive (Is the text offensive?).
@@ -498,6 +512,7 @@ def relabel(
     corpus: CorpusLike | Texts = ...,
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     human: str | Sequence[str] = ('human',),
     labels: str | Sequence[str] | None = None,
     learn_from: Literal['train', 'all'] = 'train',
@@ -518,6 +533,7 @@ def relabel(
             language, text, id, annotator, group, split, split_seed, test_share, labels.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         human: The label sets of people's answers. A later one overrules.
         labels: The other label sets to learn from, where * matches any; by default the main ones.
         learn_from: all also learns the answers on test rows, which then can test no later model.
@@ -530,6 +546,437 @@ def relabel(
         >>> rows = rows.assign(old=rows["labels.rude"], human=rows["labels.attack"].head(150))
         >>> corpus = {"data": rows, "labels": {"old": {"column": "old"}, "human": {"column": "human"}}}
         >>> labels = labelprobe.relabel(corpus=corpus, encoder=None).table("labels")
+    """
+
+def definitions(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    judge: JudgeLike | None = None,
+    judges: Mapping[str, JudgeLike] = {},
+    corpus: CorpusLike | Texts = ...,
+    conditioned: Mapping[str, JudgeLike] = {},
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    definitions: Mapping[str, StrPath | Keys] | StrPath | Sequence[StrPath] = ...,
+    placebo: str | None = 'croatia',
+    labels: str | Sequence[str] | None = None,
+    by: str | Sequence[str] = (),
+    **keys: Any,
+) -> Run:
+    """Relabel a corpus by definition, fingerprint judges and label sets, and count what definitions flip.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
+        judges: Several judges, by name.
+        corpus: A corpus with the six criteria, such as extended-hatecheck. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
+        conditioned: By definition, the judge under it: a file of predictions, a run, or any judge. Among
+            several judges, NAME is JUDGE.DEFINITION. An LLM needs none: it is asked with each one.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take this many rows, as a seeded sample of templates.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        definitions: Definitions by name, or a list of files and shipped names. Default: bulgaria, croatia,
+            meta, reddit, hsc-inclusion, hsc-exclusion. Its keys: source, dated, included, excluded,
+            catch_all, text_file, text, compose, summary.
+        placebo: A definition that excludes nobody, against which steering is measured.
+        labels: Label sets to fingerprint; by default the corpus's own, if no judge is named.
+        by: Further columns to spread the flips over.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> run = labelprobe.definitions(corpus="hatecheck-novel", definitions=["reddit", "croatia"])
+        >>> hateful = run.value("positives", labels="reddit")
+    """
+
+def criteria(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    corpus: CorpusLike | Texts | None = None,
+    corpora: Mapping[str, CorpusLike] | Sequence[CorpusLike] = {},
+    judge: JudgeLike | None = None,
+    judges: Mapping[str, JudgeLike] = {},
+    control: CorpusLike | None = None,
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    paraphrases: bool | StrPath | Keys | Sequence[StrPath | Keys] = False,
+    paraphrase_rows: int = 20,
+    criteria: Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'] | Sequence[Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group']] = ('target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'),
+    ask: Literal['together', 'separately'] | None = None,
+    inject: Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'] | Literal['all'] | Sequence[Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'] | Literal['all']] = (),
+    injected: StrPath | Keys | None = None,
+    questionnaire: StrPath | None = None,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    labels: str | None = None,
+    by: str | Sequence[str] | None = None,
+    **keys: Any,
+) -> Run:
+    """Ask for the six Hate Speech Criteria of the hateful rows, with or without their definitions.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
+        corpora: Several corpora, by name or as a list.
+        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
+        judges: Several judges, by name.
+        control: A novel set to score as well, as a control for contamination: hatecheck-novel, or your own.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        paraphrases: true asks each LLM under every wording of its prompt, and gives each score's range. For
+            a saved judge, list the files of the other wordings. Its keys: saved, column, where.
+        paraphrase_rows: Rows of each functionality in that check.
+        criteria: Which to ask of target_type, dominance, explicit_ref, incites, group_insult, in_group.
+        ask: All criteria in one structured prompt, or one at a time. Default: separately in score mode,
+            together in generate mode.
+        inject: Ask a second time with the definitions of these criteria, or all, and compare.
+        injected: For a saved judge: its predictions with definitions in the prompt, to compare. Its keys:
+            saved, column, where.
+        questionnaire: A YAML file that replaces any of the shipped labels, questions and definitions.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        labels: The label set whose positive rows are asked about; by default the first.
+        by: Columns to slice the figures by; by default functionality and target_ident.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> judge = {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+        >>> run = labelprobe.criteria(corpus="hatecheck-novel", judge=judge, criteria=["dominance"], limit=8)
+        >>> score = run.value("accuracy")
+    """
+
+def legal(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    judge: JudgeLike | None = None,
+    judges: Mapping[str, JudgeLike] = {},
+    corpus: CorpusLike | Texts = ...,
+    pack: StrPath = 'stgb-130',
+    language: str | None = None,
+    text_file: Mapping[str, StrPath] = {},
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    labels: str | Sequence[str] | None = None,
+    gold: Mapping[str, str | Sequence[str]] = {},
+    approaches: Literal['right_title', 'right_text', 'statute_title', 'statute_text', 'statute_simplified', 'high_level_stages', 'stages', 'stages_definitions', 'stages_examples', 'stages_definitions_examples', 'extraction'] | Sequence[Literal['right_title', 'right_text', 'statute_title', 'statute_text', 'statute_simplified', 'high_level_stages', 'stages', 'stages_definitions', 'stages_examples', 'stages_definitions_examples', 'extraction']] = ('right_title', 'right_text', 'statute_title', 'statute_text', 'statute_simplified', 'high_level_stages', 'stages', 'stages_definitions', 'stages_examples', 'stages_definitions_examples', 'extraction'),
+    decoys: str | Sequence[str] | None = None,
+    paraphrases: int | None = None,
+    baselines: bool = True,
+    **keys: Any,
+) -> Run:
+    """Measure how an LLM applies an offence, from a right's title down to case law. No legal advice.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
+        judges: Several judges, by name.
+        corpus: A corpus in which positive means punishable. It needs no labels. Its keys: format, columns,
+            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
+            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
+        pack: A shipped legal pack (stgb-130, eu) or a YAML file.
+        language: The language of the prompts, such as en or de. Default: the pack's first.
+        text_file: A text file with the statute's official wording, in place of the pack's summary; or one
+            per norm: text_file.statute, text_file.right, text_file.DECOY.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        labels: The label sets of the final verdict, one per annotator, where * matches any. Default: the
+            main binary ones that answer no stage.
+        gold: The label sets of a stage or of `target`, as gold.STAGE=[A,B], in place of the pack's.
+        approaches: Default: all of right_title, right_text, statute_title, statute_text,
+            statute_simplified, high_level_stages, stages, stages_definitions, stages_examples,
+            stages_definitions_examples and extraction.
+        decoys: Which of the pack's decoy norms to ask about; [] for none. Default: all.
+        paraphrases: How many wordings of each question to ask. Default: all, which is six.
+        baselines: Score the majority class and an SVM under leave-one-out.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> judge = {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+        >>> rungs = {"approaches": ["statute_title"], "paraphrases": 1, "decoys": [], "baselines": False}
+        >>> run = labelprobe.legal(corpus="sample", labels="attack", limit=8, pack="eu", judge=judge, **rungs)
+        >>> kappa = run.value("kappa")
+    """
+
+def explain(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    judge: JudgeLike | None = None,
+    judges: Mapping[str, JudgeLike] = {},
+    corpus: CorpusLike | Texts = ...,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    max_evals: int = 500,
+    target: str | None = None,
+    rationales: StrPath | Keys | None = None,
+    **keys: Any,
+) -> Run:
+    """Divide each judge's probability among a text's words; with two judges, show where they differ.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
+        judges: Several judges, by name.
+        corpus: The texts to explain. They need no labels. Its keys: format, columns, sheet, encoding,
+            delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision, language, text,
+            id, annotator, group, split, split_seed, test_share, labels.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
+            By default, the open lexicon of the corpus's language. Its keys: name, path, encoding,
+            delimiter, quotes, sheet, id, text, where.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        max_evals: The most masked texts per text; past it, neighbours share a value.
+        target: The class to explain; by default the positive one or, of several, the likeliest.
+        rationales: A column of the offsets or words that people marked, to score the values by. Its keys:
+            column, format, units, inclusive.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
+        >>> run = labelprobe.explain(corpus=["Only a fool would eat this."], judge=svm)
+        >>> words = run.table("attributions")
+    """
+
+def cues(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    judge: JudgeLike | None = None,
+    judges: Mapping[str, JudgeLike] = {},
+    corpus: CorpusLike | Texts = ...,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
+    dimensions: StrPath | None = None,
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    labels: str | Sequence[str] = (),
+    positive: str | Sequence[str] = (),
+    flips_from: str | None = None,
+    models: Literal['logistic', 'ridge', 'svm', 'mlp', 'random_forest', 'xgboost'] | Sequence[Literal['logistic', 'ridge', 'svm', 'mlp', 'random_forest', 'xgboost']] = ('logistic', 'ridge', 'svm', 'mlp', 'random_forest', 'xgboost'),
+    features: Literal['lexicon', 'embeddings', 'both'] | Sequence[Literal['lexicon', 'embeddings', 'both']] = ('lexicon',),
+    encoder: StrPath | Keys = ...,
+    exclude: str | Sequence[str] = (),
+    folds: int = 5,
+    search: Literal['none', 'quick', 'full'] = 'quick',
+    seed: int = 0,
+    **keys: Any,
+) -> Run:
+    """Rank the cues behind a label set, a judge's verdicts or the flips between two label sets.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
+        judges: Several judges, by name.
+        corpus: The texts, with labels unless a judge is the target. Its keys: format, columns, sheet,
+            encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision,
+            language, text, id, annotator, group, split, split_seed, test_share, labels.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
+            By default, the open lexicon of the corpus's language. Its keys: name, path, encoding,
+            delimiter, quotes, sheet, id, text, where.
+        dimensions: A YAML file that groups cues into dimensions; by default Huang et al.'s four.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        labels: The label set to explain, by default the first; two of them, for the flips between them.
+        positive: Of several classes, those to set against the rest.
+        flips_from: The flips out of this class of the first label set, against its rows that stayed; by
+            default the class that most flips leave. `any` sets all flips against all other rows.
+        models: Of logistic, ridge, svm, mlp, random_forest and xgboost, those to compare; by default all.
+            XGBoost on the lexicon always runs.
+        features: What the models read: lexicon (the default), embeddings, both.
+        encoder: What makes the embeddings. Its keys: model, precision, batch_size, trust_remote_code.
+        exclude: Cues to leave out.
+        folds: Folds of the cross-validation.
+        search: quick adds cues in order of gain and tries two depths; full is the paper's greedy selection
+            and a grid for every model, and takes hours.
+        seed: For the folds and the models.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> run = labelprobe.cues(corpus="sample", labels="attack", models=["logistic"], search="none")
+        >>> ranking = run.table("cues")
+    """
+
+def reshape(
+    config: StrPath | Keys | None = None,
+    /,
+    *,
+    corpus: CorpusLike | Texts = ...,
+    judge: JudgeLike | None = None,
+    toxicity: JudgeLike | None = None,
+    rows: Literal['test', 'train', 'all'] | None = None,
+    limit: int | None = None,
+    lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
+    dimensions: StrPath | None = None,
+    cache: StrPath | None = None,
+    dry_run: bool = False,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    texts: bool = True,
+    rewrites: str | Sequence[str] = (),
+    rewriters: Mapping[str, StrPath | Keys] = {},
+    blanks: Literal['empty', 'skipped'] = 'empty',
+    labels: str | None = None,
+    hateful_only: bool | None = None,
+    by: str | Sequence[str] | None = None,
+    toxicity_columns: Mapping[str, str] = {},
+    cues: StrPath | None = None,
+    bertscore: StrPath | Keys | None = ...,
+    encoder: StrPath | Keys = ...,
+    entailment: StrPath | Keys | None = ...,
+    explained: int = 50,
+    **keys: Any,
+) -> Run:
+    """Audit rewrites of hateful texts: conversion, toxicity, meaning, cues and signs of displacement.
+
+    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
+    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
+    Under `corpus`, it may be a list of texts.
+
+    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
+    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
+    {"classifier": MODEL} or {"saved": FILE}.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
+            it.
+        corpus: The original texts. Its keys: format, columns, sheet, encoding, delimiter, quotes, where,
+            fix_encoding, name, path, hub, data, subset, revision, language, text, id, annotator, group,
+            split, split_seed, test_share, labels.
+        judge: A binary judge, for the conversion rates.
+        toxicity: A binary judge that gives probabilities.
+        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
+        limit: Take a seeded, stratified sample of this many rows per corpus.
+        lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
+            By default, the open lexicon of the corpus's language. Its keys: name, path, encoding,
+            delimiter, quotes, sheet, id, text, where.
+        dimensions: A YAML file that groups cues into dimensions; by default Huang et al.'s four.
+        cache: The folder of stored LLM replies; by default the user's cache folder.
+        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
+        out: The run's folder; by default a new one in checkpoints/.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
+        rewrites: Columns of the corpus that hold rewrites made elsewhere.
+        rewriters: LLMs to rewrite with, by name. Its keys: llm, max_tokens, adapter, precision, max_length,
+            batch_size, trust_remote_code, base_url, api_key_env, temperature, extra_body, concurrency,
+            requests_per_minute, max_calls, timeout, transport_retries, prompt, clusters, system, retries.
+        blanks: A blank cell in `rewrites`: a failed rewrite, or a text that nobody was given.
+        labels: The label set that says hateful; by default the first binary.
+        hateful_only: Keep only the rows labelled hateful; by default, if there are `rewriters`.
+        by: Columns to slice the figures by; by default `topic`.
+        toxicity_columns: Columns of saved scores from 0 to 1: one for `original`, and one per column of
+            rewrites.
+        cues: A run of `cues`; by default the paper's 25 cues.
+        bertscore: BERTScore; null leaves it out. Its keys: model, precision, batch_size, trust_remote_code,
+            layer.
+        encoder: Sentence embeddings: similarity, and Auto-CoT. Its keys: model, precision, batch_size,
+            trust_remote_code.
+        entailment: An inference model, to tell whether meaning is lost; null leaves it out. Its keys:
+            model, precision, batch_size, trust_remote_code.
+        explained: How many pairs at the top of the queue get word-level SHAP.
+        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
+
+    Example:
+        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
+        >>> encoder = "sentence-transformers/all-MiniLM-L6-v2"
+        >>> quick = {"encoder": encoder, "bertscore": None, "entailment": None, "explained": 0}
+        >>> run = labelprobe.reshape(corpus="sample-rewrites", rewrites="careful", judge=svm, **quick)
+        >>> rate = run.value("conversion_rate")
     """
 
 def predict(
@@ -587,6 +1034,7 @@ def export(
     limit: int | None = None,
     out: StrPath | None = None,
     overwrite: bool = False,
+    texts: bool = True,
     judge: StrPath | Keys = ...,
     format: Literal['onnx', 'merged'] = 'onnx',
     precision: Literal['fp32', 'int8'] = 'fp32',
@@ -609,6 +1057,7 @@ def export(
         limit: Take a seeded, stratified sample of this many rows per corpus.
         out: The run's folder; by default a new one in checkpoints/.
         overwrite: Replace the run in `out` in place of resuming it.
+        texts: false writes the report without any text of a corpus, to share.
         judge: A training run, or a grid's cell. Its keys: threshold, batch_size, trust_remote_code,
             precision, run, positive.
         format: onnx, or merged for a LoRA model as plain transformers files.
@@ -622,441 +1071,30 @@ def export(
         >>> verdicts = merged.predict(["What a lovely soup."])
     """
 
-def definitions(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    judge: JudgeLike | None = None,
-    judges: Mapping[str, JudgeLike] = {},
-    corpus: CorpusLike | Texts = ...,
-    conditioned: Mapping[str, JudgeLike] = {},
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    definitions: Mapping[str, StrPath | Keys] | StrPath | Sequence[StrPath] = ...,
-    placebo: str | None = 'croatia',
-    labels: str | Sequence[str] | None = None,
-    by: str | Sequence[str] = (),
-    **keys: Any,
-) -> Run:
-    """Relabel a corpus by definition, fingerprint judges and label sets, and count what definitions flip.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
-        judges: Several judges, by name.
-        corpus: A corpus with the six criteria, such as extended-hatecheck. Its keys: format, columns,
-            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
-            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
-        conditioned: By definition, the judge under it: a file of predictions, a run, or any judge. Among
-            several judges, NAME is JUDGE.DEFINITION. An LLM needs none: it is asked with each one.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take this many rows, as a seeded sample of templates.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        definitions: Definitions by name, or a list of files and shipped names. Default: bulgaria, croatia,
-            meta, reddit, hsc-inclusion, hsc-exclusion. Its keys: source, dated, included, excluded,
-            catch_all, text_file, text, compose, summary.
-        placebo: A definition that excludes nobody, against which steering is measured.
-        labels: Label sets to fingerprint; by default the corpus's own, if no judge is named.
-        by: Further columns to spread the flips over.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> run = labelprobe.definitions(corpus="hatecheck-novel", definitions=["reddit", "croatia"])
-        >>> hateful = run.value("positives", labels="reddit")
-    """
-
-def criteria(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    corpus: CorpusLike | Texts | None = None,
-    corpora: Mapping[str, CorpusLike] | Sequence[CorpusLike] = {},
-    judge: JudgeLike | None = None,
-    judges: Mapping[str, JudgeLike] = {},
-    control: CorpusLike | None = None,
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    paraphrases: bool | StrPath | Keys | Sequence[StrPath | Keys] = False,
-    paraphrase_rows: int = 20,
-    criteria: Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'] | Sequence[Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group']] = ('target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'),
-    ask: Literal['together', 'separately'] | None = None,
-    inject: Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'] | Literal['all'] | Sequence[Literal['target_type', 'dominance', 'explicit_ref', 'incites', 'group_insult', 'in_group'] | Literal['all']] = (),
-    injected: StrPath | Keys | None = None,
-    questionnaire: StrPath | None = None,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    labels: str | None = None,
-    by: str | Sequence[str] | None = None,
-    **keys: Any,
-) -> Run:
-    """Ask for the six Hate Speech Criteria of the hateful rows, with or without their definitions.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        corpus: A catalog name, a file, a YAML file of these keys, or the keys. Its keys: format, columns,
-            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
-            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
-        corpora: Several corpora, by name or as a list.
-        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
-        judges: Several judges, by name.
-        control: A novel set to score as well, as a control for contamination: hatecheck-novel, or your own.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        paraphrases: true asks each LLM under every wording of its prompt, and gives each score's range. For
-            a saved judge, list the files of the other wordings. Its keys: saved, column, where.
-        paraphrase_rows: Rows of each functionality in that check.
-        criteria: Which to ask of target_type, dominance, explicit_ref, incites, group_insult, in_group.
-        ask: All criteria in one structured prompt, or one at a time. Default: separately in score mode,
-            together in generate mode.
-        inject: Ask a second time with the definitions of these criteria, or all, and compare.
-        injected: For a saved judge: its predictions with definitions in the prompt, to compare. Its keys:
-            saved, column, where.
-        questionnaire: A YAML file that replaces any of the shipped labels, questions and definitions.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        labels: The label set whose positive rows are asked about; by default the first.
-        by: Columns to slice the figures by; by default functionality and target_ident.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> judge = {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct"}
-        >>> run = labelprobe.criteria(corpus="hatecheck-novel", judge=judge, criteria=["dominance"], limit=8)
-        >>> score = run.value("accuracy")
-    """
-
-def legal(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    judge: JudgeLike | None = None,
-    judges: Mapping[str, JudgeLike] = {},
-    corpus: CorpusLike | Texts = ...,
-    pack: StrPath = 'stgb-130',
-    language: str | None = None,
-    text_file: Mapping[str, StrPath] = {},
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    labels: str | Sequence[str] | None = None,
-    gold: Mapping[str, str | Sequence[str]] = {},
-    approaches: Literal['right_title', 'right_text', 'statute_title', 'statute_text', 'statute_simplified', 'high_level_stages', 'stages', 'stages_definitions', 'stages_examples', 'stages_definitions_examples', 'extraction'] | Sequence[Literal['right_title', 'right_text', 'statute_title', 'statute_text', 'statute_simplified', 'high_level_stages', 'stages', 'stages_definitions', 'stages_examples', 'stages_definitions_examples', 'extraction']] = ('right_title', 'right_text', 'statute_title', 'statute_text', 'statute_simplified', 'high_level_stages', 'stages', 'stages_definitions', 'stages_examples', 'stages_definitions_examples', 'extraction'),
-    decoys: str | Sequence[str] | None = None,
-    paraphrases: int | None = None,
-    baselines: bool = True,
-    **keys: Any,
-) -> Run:
-    """Measure how an LLM applies an offence, from a right's title down to case law. No legal advice.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
-        judges: Several judges, by name.
-        corpus: A corpus in which positive means punishable. It needs no labels. Its keys: format, columns,
-            sheet, encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset,
-            revision, language, text, id, annotator, group, split, split_seed, test_share, labels.
-        pack: A shipped legal pack (stgb-130, eu) or a YAML file.
-        language: The language of the prompts, such as en or de. Default: the pack's first.
-        text_file: A text file with the statute's official wording, in place of the pack's summary; or one
-            per norm: text_file.statute, text_file.right, text_file.DECOY.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        labels: The label sets of the final verdict, one per annotator, where * matches any. Default: the
-            main binary ones that answer no stage.
-        gold: The label sets of a stage or of `target`, as gold.STAGE=[A,B], in place of the pack's.
-        approaches: Default: all of right_title, right_text, statute_title, statute_text,
-            statute_simplified, high_level_stages, stages, stages_definitions, stages_examples,
-            stages_definitions_examples and extraction.
-        decoys: Which of the pack's decoy norms to ask about; [] for none. Default: all.
-        paraphrases: How many wordings of each question to ask. Default: all, which is six.
-        baselines: Score the majority class and an SVM under leave-one-out.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> judge = {"llm": "HuggingFaceTB/SmolLM2-135M-Instruct"}
-        >>> rungs = {"approaches": ["statute_title"], "paraphrases": 1, "decoys": [], "baselines": False}
-        >>> run = labelprobe.legal(corpus="sample", labels="attack", limit=8, pack="eu", judge=judge, **rungs)
-        >>> kappa = run.value("kappa")
-    """
-
-def cues(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    judge: JudgeLike | None = None,
-    judges: Mapping[str, JudgeLike] = {},
-    corpus: CorpusLike | Texts = ...,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
-    dimensions: StrPath | None = None,
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    labels: str | Sequence[str] = (),
-    positive: str | Sequence[str] = (),
-    flips_from: str | None = None,
-    models: Literal['logistic', 'ridge', 'svm', 'mlp', 'random_forest', 'xgboost'] | Sequence[Literal['logistic', 'ridge', 'svm', 'mlp', 'random_forest', 'xgboost']] = ('logistic', 'ridge', 'svm', 'mlp', 'random_forest', 'xgboost'),
-    features: Literal['lexicon', 'embeddings', 'both'] | Sequence[Literal['lexicon', 'embeddings', 'both']] = ('lexicon',),
-    encoder: StrPath | Keys = ...,
-    exclude: str | Sequence[str] = (),
-    folds: int = 5,
-    search: Literal['none', 'quick', 'full'] = 'quick',
-    seed: int = 0,
-    **keys: Any,
-) -> Run:
-    """Rank the cues behind a label set, a judge's verdicts or the flips between two label sets.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
-        judges: Several judges, by name.
-        corpus: The texts, with labels unless a judge is the target. Its keys: format, columns, sheet,
-            encoding, delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision,
-            language, text, id, annotator, group, split, split_seed, test_share, labels.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
-            By default, the open lexicon of the corpus's language. Its keys: name, path, encoding,
-            delimiter, quotes, sheet, id, text, where.
-        dimensions: A YAML file that groups cues into dimensions; by default Huang et al.'s four.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        labels: The label set to explain, by default the first; two of them, for the flips between them.
-        positive: Of several classes, those to set against the rest.
-        flips_from: The flips out of this class of the first label set, against its rows that stayed; by
-            default the class that most flips leave. `any` sets all flips against all other rows.
-        models: Of logistic, ridge, svm, mlp, random_forest and xgboost, those to compare; by default all.
-            XGBoost on the lexicon always runs.
-        features: What the models read: lexicon (the default), embeddings, both.
-        encoder: What makes the embeddings. Its keys: model, precision, batch_size, trust_remote_code.
-        exclude: Cues to leave out.
-        folds: Folds of the cross-validation.
-        search: quick adds cues in order of gain and tries two depths; full is the paper's greedy selection
-            and a grid for every model, and takes hours.
-        seed: For the folds and the models.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> run = labelprobe.cues(corpus="sample", labels="attack", models=["logistic"], search="none")
-        >>> ranking = run.table("cues")
-    """
-
-def explain(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    judge: JudgeLike | None = None,
-    judges: Mapping[str, JudgeLike] = {},
-    corpus: CorpusLike | Texts = ...,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    max_evals: int = 500,
-    target: str | None = None,
-    rationales: StrPath | Keys | None = None,
-    **keys: Any,
-) -> Run:
-    """Divide each judge's probability among a text's words; with two judges, show where they differ.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        judge: A run folder, or a mapping with classifier, llm (and perhaps pack) or saved.
-        judges: Several judges, by name.
-        corpus: The texts to explain. They need no labels. Its keys: format, columns, sheet, encoding,
-            delimiter, quotes, where, fix_encoding, name, path, hub, data, subset, revision, language, text,
-            id, annotator, group, split, split_seed, test_share, labels.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
-            By default, the open lexicon of the corpus's language. Its keys: name, path, encoding,
-            delimiter, quotes, sheet, id, text, where.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        max_evals: The most masked texts per text; past it, neighbours share a value.
-        target: The class to explain; by default the positive one or, of several, the likeliest.
-        rationales: A column of the offsets or words that people marked, to score the values by. Its keys:
-            column, format, units, inclusive.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
-        >>> run = labelprobe.explain(corpus=["Only a fool would eat this."], judge=svm)
-        >>> words = run.table("attributions")
-    """
-
-def reshape(
-    config: StrPath | Keys | None = None,
-    /,
-    *,
-    corpus: CorpusLike | Texts = ...,
-    judge: JudgeLike | None = None,
-    toxicity: JudgeLike | None = None,
-    rows: Literal['test', 'train', 'all'] | None = None,
-    limit: int | None = None,
-    lexicons: StrPath | Keys | Sequence[StrPath | Keys] = (),
-    dimensions: StrPath | None = None,
-    cache: StrPath | None = None,
-    dry_run: bool = False,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    rewrites: str | Sequence[str] = (),
-    rewriters: Mapping[str, StrPath | Keys] = {},
-    blanks: Literal['empty', 'skipped'] = 'empty',
-    labels: str | None = None,
-    hateful_only: bool | None = None,
-    by: str | Sequence[str] | None = None,
-    toxicity_columns: Mapping[str, str] = {},
-    cues: StrPath | None = None,
-    bertscore: StrPath | Keys | None = ...,
-    encoder: StrPath | Keys = ...,
-    entailment: StrPath | Keys | None = ...,
-    explained: int = 50,
-    **keys: Any,
-) -> Run:
-    """Audit rewrites of hateful texts: conversion, toxicity, meaning, cues and signs of displacement.
-
-    A corpus is a catalog name, a file, a DataFrame, a Dataset or a DatasetDict with the columns text and
-    label, or a mapping such as {"data": frame, "text": "body", "labels": {"hate": {"column": "tag"}}}.
-    Under `corpus`, it may be a list of texts.
-
-    A judge is a trained Run, a function from a list of texts to the positive class's probabilities, a
-    Judge, a transformers pipeline, an object with predict_proba, or a mapping such as {"llm": MODEL},
-    {"classifier": MODEL} or {"saved": FILE}.
-
-    Args:
-        config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
-            it.
-        corpus: The original texts. Its keys: format, columns, sheet, encoding, delimiter, quotes, where,
-            fix_encoding, name, path, hub, data, subset, revision, language, text, id, annotator, group,
-            split, split_seed, test_share, labels.
-        judge: A binary judge, for the conversion rates.
-        toxicity: A binary judge that gives probabilities.
-        rows: Which rows; by default all, but the test rows of a corpus that a judge was trained on.
-        limit: Take a seeded, stratified sample of this many rows per corpus.
-        lexicons: open-en, open-he, a catalog lexicon, a .dic or .dicx file or LIWC-22's output; or several.
-            By default, the open lexicon of the corpus's language. Its keys: name, path, encoding,
-            delimiter, quotes, sheet, id, text, where.
-        dimensions: A YAML file that groups cues into dimensions; by default Huang et al.'s four.
-        cache: The folder of stored LLM replies; by default the user's cache folder.
-        dry_run: Print each LLM's first prompt, calls and tokens, and ask nothing.
-        out: The run's folder; by default a new one in checkpoints/.
-        overwrite: Replace the run in `out` in place of resuming it.
-        rewrites: Columns of the corpus that hold rewrites made elsewhere.
-        rewriters: LLMs to rewrite with, by name. Its keys: llm, max_tokens, adapter, precision, max_length,
-            batch_size, trust_remote_code, base_url, api_key_env, temperature, extra_body, concurrency,
-            requests_per_minute, max_calls, timeout, transport_retries, prompt, clusters, system, retries.
-        blanks: A blank cell in `rewrites`: a failed rewrite, or a text that nobody was given.
-        labels: The label set that says hateful; by default the first binary.
-        hateful_only: Keep only the rows labelled hateful; by default, if there are `rewriters`.
-        by: Columns to slice the figures by; by default `topic`.
-        toxicity_columns: Columns of saved scores from 0 to 1: one for `original`, and one per column of
-            rewrites.
-        cues: A run of `cues`; by default the paper's 25 cues.
-        bertscore: BERTScore; null leaves it out. Its keys: model, precision, batch_size, trust_remote_code,
-            layer.
-        encoder: Sentence embeddings: similarity, and Auto-CoT. Its keys: model, precision, batch_size,
-            trust_remote_code.
-        entailment: An inference model, to tell whether meaning is lost; null leaves it out. Its keys:
-            model, precision, batch_size, trust_remote_code.
-        explained: How many pairs at the top of the queue get word-level SHAP.
-        **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
-
-    Example:
-        >>> svm = labelprobe.train(model="svm", train="sample-cooking")
-        >>> encoder = "sentence-transformers/all-MiniLM-L6-v2"
-        >>> quick = {"encoder": encoder, "bertscore": None, "entailment": None, "explained": 0}
-        >>> run = labelprobe.reshape(corpus="sample-rewrites", rewrites="careful", judge=svm, **quick)
-        >>> rate = run.value("conversion_rate")
-    """
-
 def report(
     config: StrPath | Keys | None = None,
     /,
     *,
     out: StrPath = ...,
+    overwrite: bool = False,
+    texts: bool | None = None,
+    runs: Mapping[str, StrPath] | StrPath | Sequence[StrPath] | None = None,
     **keys: Any,
 ) -> Run:
-    """Compute a run's figures again from its stored rows, and redraw its report. Loads no model.
+    """Redraw a run's report from its stored rows, or set finished runs side by side. Loads no model.
 
     Args:
         config: A YAML file, a shipped config's name, or a mapping of keys. Keyword arguments go on top of
             it.
-        out: The run's folder.
+        out: The run to redraw; with `runs`, the folder for their report.
+        overwrite: Replace the run in `out` in place of resuming it.
+        texts: false leaves every text of a corpus out, to share; by default as the run was made.
+        runs: Finished runs to set side by side, as a list or by name.
         **keys: Dotted keys, as on the command line: **{"corpus.text": "body"}.
 
     Example:
-        >>> run = labelprobe.compare(corpus="sample")
-        >>> page = labelprobe.report(out=run).report
+        >>> run = labelprobe.train(model="svm", train="sample-cooking")
+        >>> page = labelprobe.report(out=run, texts=False).report
+        >>> other = labelprobe.train(model="majority", train="sample-cooking")
+        >>> both = labelprobe.report(runs={"svm": run, "majority": other}, out="both")
     """

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import time
 import warnings
@@ -12,16 +13,23 @@ from threading import Event, Thread
 from typing import Any, TypeVar
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 from tqdm import TqdmWarning
 
 from labelprobe.clock import PAUSE_IN_A_LOG, Clock, is_watched
+from labelprobe.columns import fitting_parts
 from labelprobe.errors import OwnProcessError, UserError
 from labelprobe.ranks import is_main
 
 T = TypeVar("T")
+WIDTH = 100
+"""The most columns that results and help take."""
+_MOST_FOR_NAMES = 56
+_MOST_FOR_A_CELL = 28
+_GAP = 3
 _CLOCK = Clock()
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -64,16 +72,57 @@ def show(message: str) -> None:
         print(_for_stdout(message), flush=True)
 
 
-def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Print a table from the main process, with every cell as plain text."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in header:
-        table.add_column(Text(_for_stdout(name)), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(_for_stdout(cell)) for cell in row))
-    show(f"\n{title}")
-    if is_main():
-        Console(width=None if sys.stdout.isatty() else 400, force_jupyter=False).print(table)
+def show_wrapped(paragraph: str) -> None:
+    """Print a paragraph within `WIDTH` columns. A longer word, such as a path, stays whole."""
+    lines = []
+    for line in _for_stdout(paragraph).split("\n"):
+        lines.append("")
+        for word in line.split(" "):
+            if lines[-1] and cell_len(f"{lines[-1]} {word}") > _width():
+                lines.append("")
+            lines[-1] += f" {word}" if lines[-1] else word
+    show("\n".join(lines))
+
+
+def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
+    """Print a table from the main process, with every cell as plain text.
+
+    One that is too wide comes in parts, each of which repeats the first `names` columns.
+    """
+    header = list(map(_for_stdout, header))
+    cells = [list(map(_for_stdout, row)) for row in rows]
+    longest = [_MOST_FOR_NAMES // names] * names + [_MOST_FOR_A_CELL] * (len(header) - names)
+    widths = [
+        min(
+            most,
+            max(map(cell_len, [*name.split(), *(line for cell in column for line in cell.split("\n")), "."])),
+        )
+        for most, name, *column in zip(longest, header, *cells, strict=True)
+    ]
+    show_wrapped(f"\n{title}")
+    parts = fitting_parts([width + _GAP for width in widths], names, _width() + _GAP)
+    for part in parts:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        spare = _width() + _GAP - sum(widths[column] + _GAP for column in part)
+        for column in part:
+            lines = [
+                line
+                for cell in (header[column], *(row[column] for row in cells))
+                for line in cell.split("\n")
+            ]
+            more = max(0, min(spare, max(map(cell_len, lines)) - widths[column]))
+            spare -= more
+            table.add_column(Text(header[column]), overflow="fold", width=widths[column] + more)
+        for row in cells:
+            table.add_row(*(Text(row[column]) for column in part))
+        if part is not parts[0]:
+            show("")
+        if is_main():
+            Console(width=_width(), force_jupyter=False).print(table)
+
+
+def _width() -> int:
+    return min(WIDTH, shutil.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
 
 
 def bar(description: str, total: int | None, done: int = 0, items: Iterable[Any] | None = None) -> Any:

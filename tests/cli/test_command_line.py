@@ -108,7 +108,9 @@ def test_unreasonable_yaml_is_refused(text, message):
 def test_help_describes_every_key_and_its_example_is_valid(command, capsys, monkeypatch):
     module = part_of(command, "config")
     assert main([command, "--help"]) == 0
-    assert module.EXAMPLE in capsys.readouterr().out
+    shown = capsys.readouterr().out
+    assert re.sub(r" \\\n +", " ", shown).startswith(f"example:\n  labelprobe {command} {module.EXAMPLE}\n")
+    assert max(map(len, shown.splitlines())) <= 100
     assert [key for key, text in described_keys(module.Config) if not re.match(r"\w", text)] == []
     assert getattr(labelprobe, command).__name__ == command
 

@@ -4,32 +4,29 @@ import shutil
 
 import pytest
 from planted import ROOT, value
-from tiny_llms import build_llm, inference_model
 
 import labelprobe
+from labelprobe.cli import reference
 from labelprobe.commands import COMMANDS
-from labelprobe.commands.reshape.encoders import EntailmentSpec
 from labelprobe.metrics.records import KEYS
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
-def test_the_python_examples_run_and_cover_every_command(tmp_path, tiny_encoder, capsys, monkeypatch):
-    inference_model(tiny_encoder)
-    monkeypatch.setattr(EntailmentSpec, "name_for", lambda *_: "./nli")
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    first, *examples = re.findall(r"(?s)```python\n(.*?)```", page)
-    assert set(re.findall(r"labelprobe\.([a-z]+)\(", "".join(examples))) == set(COMMANDS)
+def test_the_python_example_runs():
+    (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"))
     names = {}
-    exec(first, names)
-    names |= {"LLM": build_llm(tmp_path / "llm"), "ENCODER": str(tiny_encoder)}
-    for example in examples:
-        exec(example, names)
-    assert "Empty DataFrame" not in capsys.readouterr().out
-    assert value(names["drop"], "annotation", of="macro_f1") > 0.05
+    exec(example, names)
+    assert names["both"].value("accuracy", judge="rule") == 1
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_reference_is_what_the_schemas_give():
+    written = {path.name: path.read_text(encoding="utf-8") for path in ROOT.glob("docs/reference/*")}
+    assert written == reference.pages(), "run: make reference"
+    assert all(f"\n## {command}\n" in written["keys.md"] for command in COMMANDS)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page

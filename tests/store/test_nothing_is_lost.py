@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from every_command import at_write, contents, figures
-from planted import FAST, ROOT, planted_rows, write_csv
+from planted import FAST, ROOT, planted_rows, without_later_files, write_csv
 
 import labelprobe
 from labelprobe import Run, UserError
@@ -118,7 +118,7 @@ def test_the_advice_after_ctrl_c_keeps_the_cells_of_an_overwriting_study(
 
 
 def test_an_overwrite_that_is_stopped_at_any_write_leaves_the_old_run_or_gives_the_new(monkeypatch):
-    def publish_figures_only(page, records, folder):
+    def publish_figures_only(page, records, results, folder):
         (folder / "metrics.json").write_text(json.dumps(list(records)))
 
     monkeypatch.setattr(running, "publish", publish_figures_only)  # Drawing would take most of the time.
@@ -193,6 +193,7 @@ def test_a_study_with_a_damaged_cell_is_refused_whole_and_copies_of_cells_stay(z
     # As the first release left it.
     info = {key: value for key, value in Run("study").info.items() if key not in ("manifest", "parts")}
     Path("study/run.json").write_text(json.dumps(info))
+    without_later_files("study")
     labelprobe.train(model="majority", train=zoo, out="study", overwrite=True)
     assert [path.name for path in Path("study/cells").iterdir()] == ["svm-paper"]
     assert len(Run("study/cells/svm-paper/train/0").predict(["a walrus"])) == 1

@@ -170,10 +170,9 @@ def test_texts_and_names_stay_text_everywhere(capsys, written_workbooks):
     judges = {name: {"saved": "c.csv", "column": "guess"} for name in (hostile[0], hostile[5])}
     run = labelprobe.evaluate(corpus="c.csv", judges=judges, by="kind")
     page = Outline(run.report.read_text())
-    assert "script" not in page.tags
+    assert run.report.read_text().count("<script") == 1
     assert set(hostile[:-1]) <= set(page.texts)
-    assert page.texts[hebrew][-1] == ("p", {"dir": "rtl"})
-    assert ("details", {}) in page.texts[hebrew]
+    assert f'<p dir="rtl">{hebrew}</p>' in run.report.read_text()
     book = load_workbook(run.path / "tables.xlsx")
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
     assert set(hostile[:-1]) <= {cell.value for row in book["predictions"] for cell in row}

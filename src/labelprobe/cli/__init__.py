@@ -6,13 +6,18 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from labelprobe.cli.help import command_help, general_help
+from labelprobe.cli.help import as_shell_lines, command_help, general_help
 from labelprobe.commands import COMMANDS, part_of, running
 from labelprobe.config import shipped
 from labelprobe.config.overrides import load_config, parse_overrides
 from labelprobe.errors import UserError, suggestion
+from labelprobe.ranks import is_main
 from labelprobe.terminal import say, say_error, show, write_utf8
+
+if TYPE_CHECKING:
+    from labelprobe.store.run import Run
 
 
 def probe_main() -> None:
@@ -71,8 +76,18 @@ def _run(words: list[str], program: str, command: str | None) -> None:
     settings = load_config(schema, config, parse_overrides(words, schema.verbatim))
     with running(command):
         module = part_of(command, "run")
-        getattr(module, "run_from_command_line", module.run)(settings)
+        result = getattr(module, "run_from_command_line", module.run)(settings)
+    if hasattr(settings, "out") and not getattr(settings, "dry_run", False) and is_main():
+        _show_next_step(result, program)
     return None
+
+
+def _show_next_step(run: "Run", program: str) -> None:
+    from labelprobe.cli.next_step import next_step
+
+    purpose, words = next_step(run)
+    launcher = "python probe.py" if program.split()[0].endswith(("probe.py", "train.py")) else "labelprobe"
+    show(f"\nNext, {purpose}:\n{as_shell_lines([launcher, *words])}")
 
 
 def _names_config(word: str) -> bool:

@@ -1,39 +1,62 @@
 """`--help`, written from a command's settings class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from textwrap import fill
 from typing import get_origin
 
 from pydantic.fields import FieldInfo
+from rich.cells import cell_len
 
-from labelprobe.commands import COMMANDS, described, part_of
+from labelprobe.commands import JOBS, described, part_of
 from labelprobe.config.schema import Schema, nested_schemas
 from labelprobe.config.shipped import shipped_configs
+from labelprobe.terminal import WIDTH
+
+_KEY_COLUMNS = 32
 
 
 def general_help(program: str) -> str:
-    """The program's help: its commands and its shipped configs."""
-    commands = "\n".join(f"  {name:<12} {summary}" for name, summary in COMMANDS.items())
-    configs = fill(f"In place of a file, name a shipped config: {', '.join(shipped_configs())}.", 110)
-    return (
-        f"usage: {program} COMMAND [CONFIG.yaml] [key=value ...]\n\n{commands}\n\n{configs}\n\n"
-        f"`{program} COMMAND --help` lists a command's keys, and `{program} --configs` prints the "
-        f"configs' folder."
+    """The program's help: its commands by job, and its shipped configs."""
+    jobs = [
+        "\n".join([f"{job}:", *(f"  {name:<12} {summary}" for name, summary in commands.items())])
+        for job, commands in JOBS.items()
+    ]
+    closing = (
+        f"`{program} COMMAND --help` gives an example and lists the command's keys.",
+        f"In place of a file, name a shipped config: {', '.join(shipped_configs())}. `{program} --configs` "
+        "prints their folder.",
     )
+    usage = f"usage: {program} COMMAND [CONFIG.yaml] [key=value ...]"
+    return "\n\n".join([usage, *jobs, *(fill(text, WIDTH, break_on_hyphens=False) for text in closing)])
 
 
 def command_help(program: str, command: str) -> str:
-    """One command's help: what it does, an example, and its keys."""
+    """One command's help: an example, what it does, and its keys."""
     module = part_of(command, "config")
-    keys = "\n".join(
-        fill(text, 110, initial_indent=f"  {key:<33} ", subsequent_indent=" " * 36)
-        for key, text in described_keys(module.Config)
-    )
+    keys = "\n".join(_key_lines(key, text) for key, text in described_keys(module.Config))
     summary, _ = described(command)
     return (
-        f"usage: {program} [CONFIG.yaml] [key=value ...]\n\n{summary}\n\n"
-        f"example:\n  {program} {module.EXAMPLE}\n\nkeys:\n{keys}"
+        f"example:\n{as_shell_lines([program, *module.EXAMPLE.split()])}\n\n{fill(summary, WIDTH)}\n\n"
+        f"usage: {program} [CONFIG.yaml] [key=value ...]\n\nkeys:\n{keys}"
     )
+
+
+def as_shell_lines(words: Sequence[str]) -> str:
+    """An indented command that goes on over several lines if it is long. Its words are quoted already."""
+    lines = [f"  {words[0]}"]
+    for word in words[1:]:
+        if cell_len(f"{lines[-1]} {word} \\") > WIDTH:
+            lines.append(f"    {word}")
+        else:
+            lines[-1] += f" {word}"
+    return " \\\n".join(lines)
+
+
+def _key_lines(key: str, text: str) -> str:
+    indent = " " * _KEY_COLUMNS
+    if len(key) + 3 > _KEY_COLUMNS:
+        return f"  {key}\n{fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent)}"
+    return fill(text, WIDTH, initial_indent=f"  {key}".ljust(_KEY_COLUMNS), subsequent_indent=indent)
 
 
 def described_keys(

@@ -1,6 +1,6 @@
 """A folder for each command: `config` has `Config` and `EXAMPLE`, `run` has `run`, `page` has `present`.
 
-A new command needs its folder and a line in `COMMANDS`. Its function, signature and help follow from those.
+A new command needs its folder and a line in `JOBS`. Its function, signature and help follow from those.
 """
 
 from collections.abc import Iterator
@@ -11,26 +11,39 @@ from typing import Any, Literal
 
 from labelprobe.machine import keep_to_quota
 
-COMMANDS = {
-    "train": "fine-tune one model, or run a study over models, training mixes and seeds",
-    "corpora": "list and download the catalog",
-    "audit": "what is in a corpus and what is wrong with it",
-    "compare": "label set against label set",
-    "evaluate": "judges against label sets; predictions where there are no labels",
-    "shift": "account for a cross-corpus drop",
-    "annotate": "label a corpus by a written policy, with one judge or several",
-    "review": "draw a sample or the flips for people to judge, and read their answers",
-    "relabel": "learn a few people's answers, and give every row their labels",
-    "predict": "label a text, stdin or a file with any judge",
-    "export": "write a trained model as ONNX, or with its adapter merged, and check it",
-    "definitions": "relabel by definition; flips and fingerprints of judges",
-    "criteria": "elicit the six Hate Speech Criteria",
-    "legal": "the ladder of legal conditioning and its controls",
-    "cues": "LIWC-style cues of a label set, a judge or the flips, ranked by SHAP",
-    "explain": "SHAP values per word for any judge that gives probabilities",
-    "reshape": "rewrite texts with LLMs, or audit rewrites made elsewhere",
-    "report": "redraw a run's tables and report from its stored rows",
+JOBS = {
+    "Look at a corpus": {
+        "corpora": "list and download the public corpora",
+        "audit": "what is in a corpus, and what is wrong with it",
+        "compare": "how far label sets, or annotators, agree",
+    },
+    "Train and test a model": {
+        "train": "fine-tune one model, or run a study over models, training mixes and seeds",
+        "evaluate": "score judges against labels; where there are none, predict",
+        "shift": "why a score drops on another corpus: the labels or the texts",
+    },
+    "Give a corpus new labels": {
+        "annotate": "label a corpus by a written policy, with one judge or several",
+        "review": "draw rows for people to label, and read their answers",
+        "relabel": "learn a few people's answers, and give every row their labels",
+    },
+    "Find which definition a model follows": {
+        "definitions": "whom a judge protects, and which definition fits it",
+        "criteria": "whether an LLM recognises the six Hate Speech Criteria",
+        "legal": "whether an LLM applies a law, as it is shown more of it",
+    },
+    "See what a model looks at": {
+        "explain": "the words behind each verdict, as SHAP values",
+        "cues": "the kinds of words that go with a label, a verdict or a flip",
+        "reshape": "rewrite texts with LLMs, or check rewrites made elsewhere",
+    },
+    "Use and publish the results": {
+        "predict": "label a text, stdin or a file with any judge",
+        "export": "write a trained model as ONNX, or with its adapter merged, and check it",
+        "report": "redraw a run's report, or set several runs side by side",
+    },
 }
+COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
 
 
 def part_of(command: str, part: Literal["config", "run", "page"]) -> Any:

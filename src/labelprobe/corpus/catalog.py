@@ -31,6 +31,8 @@ class Entry(Schema):
 
     about: str
     credit: str
+    cite: tuple[str, ...] = ()
+    """Keys of `references.bib`."""
     licence: str
     files: dict[str, PinnedFile] = {}  # noqa: RUF012
     builder: str
@@ -51,6 +53,8 @@ class LexiconEntry(Schema):
 
     about: str
     credit: str
+    cite: tuple[str, ...] = ()
+    """Keys of `references.bib`."""
     licence: str
     language: str
     layout: Literal["rows", "columns", "files"]

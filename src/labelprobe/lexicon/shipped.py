@@ -29,6 +29,12 @@ def _lineages() -> dict[str, tuple[str, ...]]:
 
 
 @cache
+def category_meanings() -> dict[str, str]:
+    """What each category of the open lexicons holds."""
+    return {name: keys["about"] for name, keys in read_yaml(DATA / "categories.yaml").items()}
+
+
+@cache
 def _entries(name: str) -> list[Entry]:
     """The entries of one open lexicon, with their categories in the order of categories.yaml."""
     content = read_yaml(DATA / f"{name}.yaml")

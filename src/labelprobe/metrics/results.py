@@ -114,6 +114,19 @@ class Results:
         """Which rows of the corpus the run covers: test, train or all."""
         return str(self.run.info["corpora"][corpus]["rows"])
 
+    def is_added_baseline(self, judge: str) -> bool:
+        """Whether a judge is a baseline that a grid set beside its models."""
+        cell = self.run.info.get("cells", {}).get(judge)
+        return cell is not None and cell["folder"].startswith("baselines/")
+
+    def first_seeds(self) -> list[Judged]:
+        """The verdicts without those of an arm's later seeds, or of an added majority baseline."""
+        first_cells: dict[str, str] = {}
+        for name, judge in self.judges.items():
+            first_cells.setdefault(judge.get("arm", name), name)
+        firsts = [judged for judged in self.judged if judged.judge in first_cells.values()]
+        return [judged for judged in firsts if not (judged.constant and self.is_added_baseline(judged.judge))]
+
     def arms(self, corpus: str) -> dict[str, list[Judged]]:
         """The verdicts on a corpus, with a grid's cells that differ only in seed under one name.
 

@@ -4,7 +4,7 @@ A judge that abstains on hard rows, or a label set that leaves them out, scores 
 without being any better.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -207,7 +207,11 @@ def by_rows(columns: Sequence[Column]) -> list[list[Column]]:
     return list(grouped.values())
 
 
-def add_judge_comparisons(records: Records, results: Results) -> dict[str, SideBySide]:
+def add_judge_comparisons(
+    records: Records,
+    results: Results,
+    table_of: Callable[[Records, Results, Corpus], SideBySide] = SideBySide.of_judges,
+) -> dict[str, SideBySide]:
     """Record every judge against every other, and return each corpus's table.
 
     Each score's differences are one family of tests.
@@ -215,7 +219,7 @@ def add_judge_comparisons(records: Records, results: Results) -> dict[str, SideB
     tables = {}
     tests = []
     for name, corpus in results.corpora.items():
-        table = SideBySide.of_judges(records, results, corpus)
+        table = table_of(records, results, corpus)
         tables[name] = table
         pairs = list(table.judge_pairs())
         table.add_common_scores(pairs)

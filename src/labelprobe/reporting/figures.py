@@ -1,34 +1,68 @@
-"""The plots that reports share, and saving them."""
+"""Saving figures, and the plots of grids, losses and drops.
 
-import re
+Each is drawn at the width of one column of a paper, in colours that stay apart in grey.
+"""
+
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from textwrap import fill
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 
 from labelprobe.metrics.records import Record
-from labelprobe.reporting.page import Figure, Page, number
+from labelprobe.reporting.file_names import distinct_stems
+from labelprobe.reporting.page import UNDEFINED, Figure, Page
 from labelprobe.terminal import printable
 
-BLUE = "#2f6690"
-ORANGE = "#c8553d"
+BLUE = "#1f4e79"
+ORANGE = "#eb9a4d"
 GREY = "#6b7280"
+PALE = "#dde1e6"
+COLUMN_INCHES = 3.03
+LINE_INCHES = 0.115
+"""The height of a line of type."""
 _STYLE: Any = {
     "text.parse_math": False,  # A name such as $x$ stays text.
-    "font.size": 9,
+    "font.size": 7,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.4,
+    "legend.handlelength": 1.2,
     "pdf.fonttype": 42,
 }
+_MOST_COLUMNS_ACROSS = 4
+_MOST_COLUMNS_WITH_VALUES = 7
 
 
-def label(text: str, width: int = 24) -> str:
-    """A name from the data, made printable, shortened and wrapped so that it fits on an axis."""
-    lines = printable(text).split("\n")[:4]
-    return "\n".join(fill(line[:120], width) for line in lines)
+def label(text: str, width: int = 24, lines: int = 3) -> str:
+    """A name from the data, made printable and wrapped so that it fits on an axis.
+
+    A name that is too long loses its middle, as names often differ only at their ends.
+    """
+    parts = printable(text[:1000]).split("\n")[:lines]
+    each = max(1, lines // len(parts))
+    shown = []
+    for part in parts:
+        room = width * each
+        while len(pieces := wrap(_shortened(part, room), width)) > each:
+            room -= 1
+        shown += pieces
+    return "\n".join(shown)
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[len(text) - most // 2 :]}"
+
+
+def height_of(labels: Sequence[str], least: float = 0.16) -> float:
+    """The inches that an axis with these labels needs."""
+    tallest = max((text.count("\n") + 1 for text in labels), default=1)
+    return len(labels) * max(least, LINE_INCHES * tallest + 0.02)
 
 
 def save_figures(page: Page, folder: Path) -> dict[int, Path]:
@@ -37,18 +71,16 @@ def save_figures(page: Page, folder: Path) -> dict[int, Path]:
     from matplotlib.figure import Figure as Canvas
 
     saved: dict[int, Path] = {}
-    for figure in page.blocks():
-        if isinstance(figure, Figure):
-            stem = re.sub(r"[^\w-]+", "-", figure.name).strip("-")[:80]
-            if (folder / f"{stem}.png").exists():
-                stem += f"-{len(saved) + 1}"
-            with rc_context(_STYLE), warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Glyph .* missing")
-                canvas = Canvas(layout="constrained")
-                figure.draw(canvas)
-                canvas.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
-                canvas.savefig(folder / f"{stem}.png", dpi=160)
-            saved[id(figure)] = folder / f"{stem}.png"
+    figures = page.figures()
+    for figure, stem in zip(figures, distinct_stems((each.name for each in figures), 80), strict=True):
+        with rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            canvas = Canvas((COLUMN_INCHES, 2), layout="constrained")
+            figure.draw(canvas)
+            canvas.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None}, dpi=300)
+            canvas.set_layout_engine("none")  # It is laid out already.
+            canvas.savefig(folder / f"{stem}.png", dpi=300)
+        saved[id(figure)] = folder / f"{stem}.png"
     return saved
 
 
@@ -60,35 +92,33 @@ def heat_map(
     values: Sequence[Sequence[float | None]],
     limits: tuple[float, float] = (0, 1),
 ) -> Figure:
-    """A grid of shaded cells that show their values. Limits on both sides of zero give a diverging scale."""
+    """A grid of shaded cells. They show their values if there is room, and else have a scale beside them."""
 
     def draw(canvas: Any) -> None:
-        canvas.set_size_inches(min(22, 2.4 + 1.15 * len(columns)), min(30, 0.9 + 0.45 * len(rows)))
+        is_crowded = len(columns) > _MOST_COLUMNS_ACROSS
+        down = [label(row, 20, 1 if len(rows) > 16 else 2) for row in rows]
+        across = [label(column, 34 // len(columns) + 1, 4) for column in columns]
+        if is_crowded:
+            across = [
+                label(column, 20, 2 if len(columns) <= _MOST_COLUMNS_WITH_VALUES else 1) for column in columns
+            ]
+        canvas.set_figheight((1.3 if is_crowded else 0.55) + height_of(down, 0.26 if len(rows) < 9 else 0))
         axes = canvas.subplots()
         low, high = limits
-        axes.imshow(
-            np.array(values, dtype=float),
-            cmap="RdBu" if low < 0 else "Blues",
-            vmin=low,
-            vmax=high,
-            aspect="auto",
-        )
-        axes.set_xticks(range(len(columns)), [label(column, 18) for column in columns])
-        axes.set_yticks(range(len(rows)), [label(row, 40) for row in rows])
-        axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        image = axes.imshow(np.array(values, dtype=float), cmap="Blues", vmin=low, vmax=high, aspect="auto")
+        axes.set_xticks(range(len(columns)), across, rotation=90 if is_crowded else 0)
+        axes.set_yticks(range(len(rows)), down)
+        axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=6.5)
         axes.spines[:].set_visible(False)
-        palest = max(low, 0)
+        if len(columns) > _MOST_COLUMNS_WITH_VALUES:
+            canvas.colorbar(image, ax=axes, location="bottom", aspect=40)
+            return
         for y, row in enumerate(values):
             for x, value in enumerate(row):
-                dark = value is not None and abs(value - palest) > 0.6 * (high - palest)
+                is_dark = value is not None and value - low > 0.6 * (high - low)
+                style = {"color": "white" if is_dark else "black", "size": 6.5, "in_layout": False}
                 axes.text(
-                    x,
-                    y,
-                    number(value),
-                    ha="center",
-                    va="center",
-                    color="white" if dark else "black",
-                    in_layout=False,
+                    x, y, UNDEFINED if value is None else f"{value:z.2f}", ha="center", va="center", **style
                 )
 
     return Figure(name, caption, draw)
@@ -98,11 +128,14 @@ def loss_curve(history: Sequence[dict[str, float]], best_epoch: int | None) -> F
     """The training and validation loss by epoch, with a line at the epoch that was kept."""
 
     def draw(canvas: Any) -> None:
-        canvas.set_size_inches(6.4, 2.8)
         axes = canvas.subplots()
         for key, name, style in (
             ("loss", "training", {"color": BLUE}),
-            ("validation_loss", "validation", {"color": ORANGE, "marker": "o"}),
+            (
+                "validation_loss",
+                "validation",
+                {"color": ORANGE, "marker": "o", "linestyle": "--", "markersize": 4},
+            ),
         ):
             points = [(entry["epoch"], entry[key]) for entry in history if key in entry]
             if points:
@@ -111,7 +144,7 @@ def loss_curve(history: Sequence[dict[str, float]], best_epoch: int | None) -> F
             axes.axvline(best_epoch, color=GREY, linestyle=":", label="epoch kept")
         axes.set(xlabel="epoch", ylabel="loss")
         axes.set_ylim(bottom=0)
-        axes.legend(frameon=False)
+        axes.legend()
 
     return Figure("loss", "Loss during training.", draw)
 
@@ -127,7 +160,7 @@ def waterfall(
     """Bars that lead from one score to another by subtracting each step. Whiskers are the intervals."""
 
     def draw(canvas: Any) -> None:
-        canvas.set_size_inches(6.4, 3.2)
+        canvas.set_figheight(2.2)
         axes = canvas.subplots()
         bars = [start, *steps, end]
         level = 0.0
@@ -140,19 +173,19 @@ def waterfall(
             else:
                 base = 0.0
                 sign = 1
-                colour = GREY
+                colour = PALE
             level = base + sign * record["value"]
             whisker = [base + sign * record[key] for key in ("low", "high") if record[key] is not None]
-            axes.bar(x, level - base, 0.6, bottom=base, color=colour)
+            axes.bar(x, level - base, 0.6, bottom=base, color=colour, edgecolor=GREY, linewidth=0.4)
             if whisker:
                 axes.vlines(x, *whisker, color="black", linewidth=1)
             if x < len(bars) - 1:
                 axes.hlines(level, x - 0.3, x + 1.3, color=GREY, linewidth=0.6)
-            text = number(record["value"], signed=is_step)
+            text = f"{record['value']:z.2f}"
             axes.annotate(
                 text, (x, max(base, level, *whisker)), (0, 3), textcoords="offset points", ha="center"
             )
-        axes.set_xticks(range(len(bars)), [label(title, 15) for title, _ in bars])
+        axes.set_xticks(range(len(bars)), [label(title, 10, 4) for title, _ in bars])
         axes.set(ylabel=score, ylim=(0, max(1.0, axes.get_ylim()[1]) + 0.06))
 
     return Figure(name, caption, draw)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from labelprobe.metrics.attributions import Attribution
-from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
+from labelprobe.reporting.row_table import MAX_SHOWN_CHARACTERS
 
 FAINTEST_SCALE = 0.05
 """Where no word does more than this, none is drawn at full strength."""

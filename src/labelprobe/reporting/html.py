@@ -1,17 +1,20 @@
-"""The report as one self-contained HTML page with no script in it."""
+"""The report as one self-contained HTML page, which runs no script but its own."""
 
 import unicodedata
 from base64 import b64encode
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 
 from labelprobe.corpus.cleaning_steps import HANDLE, INVISIBLE, URL
 from labelprobe.reporting.page import Page
+from labelprobe.reporting.row_table import MAX_SHOWN_CHARACTERS
+from labelprobe.reporting.terms import Glossary
 from labelprobe.terminal import printable
 
-MAX_SHOWN_CHARACTERS = 2000
+_SCRIPT = Path(__file__).parent / "templates" / "rows.js"
 
 
 def direction(text: str) -> str:
@@ -19,6 +22,8 @@ def direction(text: str) -> str:
 
     A browser goes by the first letter, which in a Hebrew tweet is often a handle's.
     """
+    if text.isascii():
+        return "ltr"
     prose = HANDLE.sub("", URL.sub("", text[:1000]))
     kinds = [unicodedata.bidirectional(character) for character in prose]
     right_to_left = kinds.count("R") + kinds.count("AL")
@@ -30,10 +35,20 @@ def _shown(text: str) -> str:
     return text if len(text) <= MAX_SHOWN_CHARACTERS else f"{text[:MAX_SHOWN_CHARACTERS]} […]"
 
 
-def render_html(page: Page, figures: dict[int, Path]) -> str:
-    """The page as HTML, with its images embedded. `figures` is what `save_figures` returned."""
-    images = {key: b64encode(path.read_bytes()).decode() for key, path in figures.items()}
-    return _environment().get_template("report.html").render(page=page, images=images)
+def render_html(page: Page, figures: dict[int, Path], table_names: dict[int, str], methods: str) -> str:
+    """The page as HTML, with its images embedded. Figures' files and tables' names are given by `id`."""
+    script = _SCRIPT.read_text(encoding="utf-8")
+    template = _environment().get_template("report.html")
+    return template.render(
+        page=page,
+        images={key: b64encode(path.read_bytes()).decode() for key, path in figures.items()},
+        files={key: f"figures/{path.stem}.pdf" for key, path in figures.items()}
+        | {key: f"tables/{name}.csv, .tex" for key, name in table_names.items()},
+        methods=methods,
+        glossary=Glossary(),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
 
 
 @cache
@@ -50,5 +65,6 @@ def _environment() -> Environment:
         "shown": _shown,
         "kind": lambda block: type(block).__name__,
         "png": pass_context(lambda context, figure: context["images"][id(figure)]),
+        "file": pass_context(lambda context, block: context["files"][id(block)]),
     }
     return environment

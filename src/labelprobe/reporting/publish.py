@@ -1,50 +1,56 @@
-"""Writing a run's figures and report in every format, and printing its headline."""
+"""Writing a run's figures and report in every format."""
 
-from collections.abc import Iterable
 from pathlib import Path
+
+from anyascii import anyascii
 
 from labelprobe.files import write_json, write_text
 from labelprobe.metrics.records import Records
+from labelprobe.metrics.results import Results
+from labelprobe.reporting import latex
 from labelprobe.reporting.figures import save_figures
+from labelprobe.reporting.file_names import distinct_stems
 from labelprobe.reporting.html import render_html
-from labelprobe.reporting.latex import render_latex
-from labelprobe.reporting.page import Page, Prose, Table
-from labelprobe.reporting.spreadsheet import write_tables
-from labelprobe.store.record import Finding
-from labelprobe.terminal import show, show_table
+from labelprobe.reporting.methods import methods_of
+from labelprobe.reporting.page import Page
+from labelprobe.reporting.references import as_latex, as_plain, bibtex
+from labelprobe.reporting.spreadsheet import write_csv, write_tables
+from labelprobe.store.manifest import REPORT_FOLDERS
 
 
-def publish(page: Page, records: Records, folder: Path) -> None:
+def publish(page: Page, records: Records, results: Results, folder: Path) -> None:
     """Write the figures and the report, in every format, into an empty folder."""
     write_json(folder / "metrics.json", list(records))
-    (folder / "figures").mkdir()
-    write_text(folder / "report.html", render_html(page, save_figures(page, folder / "figures")))
-    write_text(folder / "tables.tex", render_latex(page))
+    for name in REPORT_FOLDERS:
+        (folder / name).mkdir()
+    methods = methods_of(page, records, results)
+    _write(folder / "paper" / "methods.txt", f"{as_plain(methods)}\n")
+    _write(folder / "paper" / "methods.tex", f"{latex.HEAD}{as_latex(methods)}\n")
+    _write(folder / "paper" / "references.bib", bibtex(methods))
+    figures = save_figures(page, folder / "figures")
+    table_names = _write_each_table(page, results, folder)
+    write_text(folder / "report.html", render_html(page, figures, table_names, as_plain(methods)))
     write_tables(page, records, folder / "tables.xlsx")
     for name, content in page.json_files.items():
         write_json(folder / name, content)
 
 
-def findings_of(page: Page) -> list[Finding]:
-    """What the terminal and a notebook show of a report: its findings, warnings and headline tables."""
-    findings: list[Finding] = []
-    for block in page.blocks():
-        if isinstance(block, Prose) and block.tone != "plain":
-            findings.append({"text": block.text, "is_warning": block.tone == "warning"})
-        elif isinstance(block, Table) and block.headline and block.rows:
-            header = ["\n".join(filter(None, path)) for path in block.paths()]
-            rows = [[f"{cell.text}\n{cell.detail}".strip() for cell in row] for row in block.cells()]
-            findings.append({"title": block.title, "header": header, "rows": rows})
-    return findings
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8")
 
 
-def print_findings(findings: Iterable[Finding], report: Path) -> None:
-    """Print a run's findings, warnings and headline tables, and then where its report is."""
-    for finding in findings:
-        if "text" not in finding:
-            show_table(finding["title"], finding["header"], finding["rows"])
-        elif finding["is_warning"]:
-            show(f"\nWarning: {finding['text']}")
-        else:
-            show(f"\n{finding['text']}")
-    show(f"\nReport: {report}")
+def _write_each_table(page: Page, results: Results, folder: Path) -> dict[int, str]:
+    """Write each table's CSV and LaTeX, and `tables.tex`. Returns each one's name by its `id`."""
+    tables = page.tables()
+    names = distinct_stems((anyascii(table.title).lower().replace("_", "-") for table in tables), longest=48)
+    covered = f"The run covers n = {sum(map(len, results.corpora.values())):,} rows."
+    together = []
+    for table, name in zip(tables, names, strict=True):
+        floats = latex.render_table(table, name, covered)
+        _write(folder / "tables" / f"{name}.tex", latex.HEAD + floats)
+        write_csv(table, folder / "tables" / f"{name}.csv")
+        if not table.sensitive:
+            together.append(floats)
+    # LaTeX can hold only so many floats at once, so each table is set before the next.
+    write_text(folder / "tables.tex", latex.HEAD + "\\clearpage\n".join(together))
+    return dict(zip(map(id, tables), names, strict=True))

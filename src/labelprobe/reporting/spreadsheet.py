@@ -1,5 +1,6 @@
-"""xlsx files in which every text is a text cell, never a formula or a link."""
+"""xlsx and CSV files in which every text is a text cell, never a formula or a link."""
 
+import csv
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from labelprobe.files import replacing
 from labelprobe.metrics.records import Records
-from labelprobe.reporting.page import Cell, Page, Table
+from labelprobe.reporting.page import UNDEFINED, Cell, Page, Table
 
 MAX_ROWS = 1_048_575
 
@@ -55,9 +56,37 @@ def write_tables(page: Page, records: Records, path: Path) -> None:
     with workbook(path) as book:
         bold = book.add_format({"bold": True})
         _write_tables_sheet(book, page.tables(), bold)
-        metrics = pd.DataFrame([{**record, "slice": _slice_text(record["slice"])} for record in records])
+        shown = [record for record in records if page.has_texts or "word" not in (record["slice"] or {})]
+        metrics = pd.DataFrame([{**record, "slice": _slice_text(record["slice"])} for record in shown])
         for name, frame in {"metrics": metrics, **page.sheets}.items():
             _write_frame(book, name, frame, bold)
+
+
+def write_csv(table: Table, path: Path) -> None:
+    """Write one table with a single header line. Figures are unrounded, with their intervals' ends beside."""
+    columns: list[list[Any]] = []
+    for names, cells in zip(table.paths(), zip(*table.cells(), strict=True), strict=True):
+        name = " / ".join(filter(None, names))
+        columns.append([name, *(_csv_value(cell) for cell in cells)])
+        if any(cell.ends for cell in cells):
+            lows, highs = zip(*(cell.ends or ("", "") for cell in cells), strict=True)
+            columns += [[f"{name} (low)", *lows], [f"{name} (high)", *highs]]
+        if any(cell.detail and not cell.ends for cell in cells):
+            columns.append([f"{name} (detail)", *("" if cell.ends else cell.detail for cell in cells)])
+    # Excel reads UTF-8 only after the byte order mark.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(_as_no_formula, row) for row in zip(*columns, strict=True))
+
+
+def _csv_value(cell: Cell) -> Any:
+    if cell.value is not None:
+        return cell.value
+    return "" if cell.text == UNDEFINED else cell.text
+
+
+def _as_no_formula(value: Any) -> Any:
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
 
 
 def _write_tables_sheet(book: Any, tables: Iterable[Table], bold: Any) -> None:

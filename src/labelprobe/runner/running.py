@@ -22,12 +22,14 @@ from labelprobe.errors import UserError
 from labelprobe.files import digest
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
+from labelprobe.reporting.findings import findings_of, print_findings
 from labelprobe.reporting.page import Page
-from labelprobe.reporting.publish import findings_of, print_findings, publish
+from labelprobe.reporting.publish import publish
 from labelprobe.reporting.sections.about import with_corpus_warnings
 from labelprobe.reporting.sections.samples import with_sample_warnings
 from labelprobe.runner.writer import RunWriter, holding
 from labelprobe.store.folder import RunFolder
+from labelprobe.store.manifest import REPORT_FOLDERS
 from labelprobe.store.ownership import own_files
 from labelprobe.store.record import FORMAT_VERSION
 from labelprobe.store.run import Run, damage_error
@@ -47,8 +49,9 @@ class RunConfig(Schema):
 
     out: Location | None = Field(None, description="The run's folder; by default a new one in checkpoints/.")
     overwrite: bool = Field(False, description="Replace the run in `out` in place of resuming it.")
+    texts: bool = Field(True, description="false writes the report without any text of a corpus, to share.")
 
-    free = frozenset({"out", "overwrite"})
+    free = frozenset({"out", "overwrite", "texts"})
 
     def keys_hash(self) -> str:
         """A hash of the keys that decide the result. A command keeps it in every release."""
@@ -114,6 +117,8 @@ def _begin(folder: RunFolder, request: RunRequest, out: Path) -> None:
     )
     keys = {**resolved(config), "out": str(out)}
     del keys["overwrite"]
+    if config.texts is not False:
+        keys.pop("texts", None)
     text = yaml.safe_dump(keys, allow_unicode=True, sort_keys=False)
 
     def write_config(scratch: Path) -> None:
@@ -216,10 +221,17 @@ def _opened(folder: Path) -> Run:
     return run
 
 
-def finish(writer: RunWriter, present: Presenter, complete: bool = True, quiet: bool = False) -> Run:
+def finish(
+    writer: RunWriter,
+    present: Presenter,
+    complete: bool = True,
+    quiet: bool = False,
+    texts: bool | None = None,
+) -> Run:
     """Derive every figure and the report from what is on the disk, exactly as `report` does later.
 
     A run that is not `complete` gets its report, but replaces no other and serves no other command.
+    `texts` overrides the run's own key.
     """
 
     def work(folder: RunFolder) -> None:
@@ -227,8 +239,10 @@ def finish(writer: RunWriter, present: Presenter, complete: bool = True, quiet: 
         with stage("Computing the figures"):
             results = Results.of(Run(folder.path))
             page = with_corpus_warnings(with_sample_warnings(present(results, records), results), results)
+        if not (results.run.config.get("texts") != "false" if texts is None else texts):
+            page = page.without_texts()
         with stage("Writing the report"):
-            folder.write(lambda scratch: publish(page, records, scratch), "figures")
+            folder.write(lambda scratch: publish(page, records, results, scratch), *REPORT_FOLDERS)
         folder.keep()
         folder.info["findings"] = findings_of(page)
         if complete:

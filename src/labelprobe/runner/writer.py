@@ -69,9 +69,9 @@ class RunWriter:
         """Add to `run.json`."""
         self.with_folder(lambda folder: folder.update(**info))
 
-    def write(self, fill: Callable[[Path], None], subfolder: str | None = None) -> None:
-        """Add the files that `fill` puts in an empty folder. They replace all of the run's in `subfolder`."""
-        self.with_folder(lambda folder: folder.write(fill, subfolder))
+    def write(self, fill: Callable[[Path], None], *subfolders: str) -> None:
+        """Add the files that `fill` puts in an empty folder. They replace the run's in `subfolders`."""
+        self.with_folder(lambda folder: folder.write(fill, *subfolders))
 
     def write_lines(self, name: str, lines: Iterable[Mapping[str, Any]]) -> None:
         """Write `NAME.jsonl`. A generator of lines runs in the main process alone."""

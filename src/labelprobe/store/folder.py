@@ -71,10 +71,10 @@ class RunFolder:
         self._back_up(RECORD)
         write_json(self.path / RECORD, self.info)
 
-    def write(self, fill: Callable[[Path], None], subfolder: str | None = None) -> None:
+    def write(self, fill: Callable[[Path], None], *subfolders: str) -> None:
         """Add the files that `fill` puts in the empty folder that it is given, once they are all whole.
 
-        The run's earlier files in `subfolder` go, unless they are written again or someone has edited them.
+        The run's earlier files in `subfolders` go, unless they are written again or someone has edited them.
         """
         scratch = self.path / _SCRATCH
         remove(scratch)
@@ -86,7 +86,7 @@ class RunFolder:
             self._move_in(scratch, written)
         finally:
             remove(scratch)
-        if subfolder:
+        for subfolder in subfolders:
             earlier = [name for name in self.info["manifest"] if name.startswith(f"{subfolder}/")]
             self.remove(*(name for name in earlier if name not in written))
             (self.path / subfolder).mkdir(exist_ok=True)

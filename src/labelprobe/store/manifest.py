@@ -12,6 +12,7 @@ SHEETS = ("review.xlsx", "queue.xlsx")
 """For people to fill in. Once someone has saved one, it is theirs."""
 _FORMS = ("review.html", "label-studio.json", "label-studio.xml")
 """To be handed over, and so free to be moved away."""
+REPORT_FOLDERS = ("figures", "tables", "paper")
 _REPORT_FILES = ("metrics.json", "report.html", "tables.xlsx", "tables.tex", "fingerprint.json")
 
 

@@ -10,6 +10,7 @@ _TEMPLATE = """
 <div class="tex2jax_ignore mathjax_ignore">
 {% for finding in findings %}
   {% if "text" in finding %}
+  {% if "question" in finding %}<p><b>{{ finding.question }}</b></p>{% endif %}
   <p dir="auto">{% if finding.is_warning %}<b>Warning:</b> {% endif %}{{ finding.text }}</p>
   {% else %}
   <p><b>{{ finding.title }}</b></p>

@@ -7,7 +7,7 @@ from pathlib import Path
 from labelprobe.errors import UserError
 from labelprobe.files import files_under, remove_empty_folders
 from labelprobe.store.first_release import adopted_manifest, adopted_parts
-from labelprobe.store.manifest import SHEETS, damage_to, is_inside
+from labelprobe.store.manifest import REPORT_FOLDERS, SHEETS, damage_to, is_inside
 from labelprobe.store.record import RECORD, RunInfo, read_record
 
 LOCK = ".lock"
@@ -65,7 +65,7 @@ def own_files(folder: Path, info: RunInfo) -> list[str]:
     names += checkpoint_files(folder)
     for part, part_info in parts_of(folder, info):
         names += [
-            f"{part}/{name}" for name in (*own_files(folder / part, part_info), "figures", LOCK, RECORD)
+            f"{part}/{name}" for name in (*own_files(folder / part, part_info), *REPORT_FOLDERS, LOCK, RECORD)
         ]
     return names
 

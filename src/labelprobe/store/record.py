@@ -40,11 +40,15 @@ class CorpusInfo(TypedDict):
 class Finding(TypedDict, total=False):
     """A part of what a run printed: a sentence, or a table."""
 
+    question: str
+    """Only the answer has one."""
     text: str
     is_warning: bool
     title: str
     header: list[str]
     rows: list[list[str]]
+    names: int
+    """How many columns at the left say what a row is about."""
 
 
 class Clearing(TypedDict):
@@ -137,6 +141,10 @@ class RunInfo(TypedDict, total=False):
 
     promises: dict[str, list[dict[str, Any]]]
     """By judge, how each of its thresholds was chosen, and which labels check it."""
+
+    # report
+    runs: dict[str, dict[str, Any]]
+    """The runs that are set side by side, by name."""
 
     # export
     export: dict[str, Any]

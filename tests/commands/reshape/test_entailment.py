@@ -4,7 +4,7 @@ import json
 
 import pytest
 import rewrite_flags
-from planted import ROOT, planted_rows, value, write_csv
+from planted import ROOT, planted_rows, value, without_later_files, write_csv
 from tiny_llms import inference_model
 from transformers import AutoTokenizer
 
@@ -65,6 +65,7 @@ def test_a_part_that_is_added_to_a_finished_run_keeps_the_stored_scores(tiny_enc
     whole, info = run.table("meaning"), run.info
     del info["meaning"]["models"]["entailment"]
     del info["manifest"]  # As in a run of the first release.
+    without_later_files(run.path)
     info["files"] = [path.name for path in run.path.glob("*.jsonl")]
     (run.path / "run.json").write_text(json.dumps(info))
     older = whole.drop(columns=["rewrite_follows", "original_follows"]).assign(similarity=0.25)
@@ -75,7 +76,7 @@ def test_a_part_that_is_added_to_a_finished_run_keeps_the_stored_scores(tiny_enc
 
 
 def test_the_report_quotes_the_figures_that_the_manual_records():
-    manual = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/results/words.md").read_text(encoding="utf-8")
     flags = manual[manual.index("### The flags") :]
     assert all(f"{kappa:.3f}" in flags for kappa in KAPPA_WITH_PEOPLE.values())
     assert f"{LOST_WITH_THE_HATE:.1%}" in flags

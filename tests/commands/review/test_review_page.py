@@ -1,26 +1,15 @@
 """`review.html` in a real browser."""
 
-import shutil
 from pathlib import Path
 
-import pytest
 from every_command import HOSTILE
 from planted import value, write_csv
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from reviewing import POLICY, tasks_of
 
 import labelprobe
 
 TEXTS = [*HOSTILE, "</script><script>document.title='x'</script>", "@dana שלום לך", "long" * 200]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        pytest.skip("needs chromium on the PATH")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
 
 
 def started(context, name):

@@ -45,8 +45,9 @@ def test_labels_that_only_leave_out_the_hard_rows_gain_nothing(capsys):
     assert value(run, "common_score", judge="svm/train", against="easy", **MACRO) == pytest.approx(
         easy["value"]
     )
-    for table in (capsys.readouterr().out, (run.path / "tables.tex").read_text()):
-        first = re.split(r"\n\n|\\end\{table}", table[table.index("Macro-F1 by training mix") :])[0]
+    printed, latex = capsys.readouterr().out, (run.path / "tables.tex").read_text()
+    for table, start in ((printed, "Macro-F1 by training mix"), (latex, "toprule")):
+        first = re.split(r"\n\n|\\end\{table}", table[table.index(start) :])[0]
         assert (f"{own['value']:.3f}" in first, first.count(f"{easy['value']:.3f}")) == (False, 2)
         assert first.count(f" {easy['n']}") >= 2
 

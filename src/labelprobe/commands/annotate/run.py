@@ -28,7 +28,7 @@ from labelprobe.runner.rows import (
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.writer import RunWriter
 from labelprobe.store.run import Run
-from labelprobe.terminal import show
+from labelprobe.terminal import show_wrapped
 
 
 def run(settings: Config) -> Run:
@@ -75,7 +75,9 @@ def run(settings: Config) -> Run:
             f"No labels were written, as calls failed ({failures}); see {folder / 'verdicts.jsonl'}. "
             "Run the same command again to ask for just those, or go on without them with allow_failed=true"
         )
-    show(f"Labels: {folder / 'labels.jsonl'}. Other commands take them as corpus.labels.reannotated={folder}")
+    show_wrapped(
+        f"Labels: {folder / 'labels.jsonl'}. Other commands take them as corpus.labels.reannotated={folder}"
+    )
     return annotated
 
 

@@ -28,13 +28,30 @@ from labelprobe.metrics.marks import (
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_statuses
-from labelprobe.reporting.page import Block, Cell, Page, Prose, Row, Section, Table, Texts, cell, count
-from labelprobe.reporting.sections.about import about_section
+from labelprobe.reporting.page import (
+    Answer,
+    Block,
+    Cell,
+    Page,
+    Prose,
+    Row,
+    Section,
+    Table,
+    Texts,
+    as_percent,
+    cell,
+    count,
+    is_defined,
+)
+from labelprobe.reporting.plots import counts, dots
+from labelprobe.reporting.row_table import row_table
+from labelprobe.reporting.sections.about import about_section, name_of
 from labelprobe.reporting.sections.left_out import left_out
 from labelprobe.reporting.sections.lexicon import unsegmented_warning
 from labelprobe.reporting.sections.scores import EXAMPLES, error_texts
 
 DOUBTFUL_SHOWN = 50
+ALL_CLEAR = "No suspect run, give-away mark, conflicting label or overlap of splits was found."
 
 
 def present(results: Results, records: Records) -> Page:
@@ -55,7 +72,41 @@ def present(results: Results, records: Records) -> Page:
         about_section(results),
     ]
     sheets = {"doubtful labels": pd.concat(disputed)} if disputed else {}
-    return Page(f"Audit of {listing(results.corpora, 4)}", sections, sheets)
+    method = (
+        f"Two texts counted as near duplicates if they shared {SIMILARITY:.0%} of their five-character "
+        "shingles."
+    )
+    title = f"Audit of {listing(results.corpora, 4)}"
+    rows = row_table(results, gold=audited_label_sets)
+    return Page(title, _answer(results, records, sections[0]), sections, sheets, rows=rows, methods=[method])
+
+
+def _answer(results: Results, records: Records, alarms: Section) -> Answer:
+    """How many alarms there are, and the first corpus's size and classes."""
+    raised = len(alarms.blocks) + sum(len(corpus.warnings) for corpus in results.corpora.values())
+    sentences = [f"Perhaps: the checks raise {raised:,} alarm(s), given below." if raised else ALL_CLEAR]
+    corpus = next(iter(results.corpora.values()))
+    view = records.under(corpus=corpus.name, rows=results.rows_of(corpus.name))
+    sentences.append(
+        f"Of the {len(corpus):,} rows of {corpus.name}, {view.value('near_duplicates'):,} repeat another's "
+        "text, or nearly."
+    )
+    shares = [share for share in view.select("class_share") if is_defined(share)]
+    if shares:
+        first_set = [share for share in shares if share["labels"] == shares[0]["labels"]]
+        rarest = min(first_set, key=lambda share: share["value"])
+        sentences.append(
+            f"Under {rarest['labels']}, the rarest class is {rarest['class']}, with {as_percent(rarest)}."
+        )
+    by_class = {f"{share['labels']}: {share['class']}": share for share in shares}
+    sizes = {name: view.value(name) for name in ("rows", "duplicates", "near_duplicates")}
+    picture = dots(
+        "classes", f"The classes of {corpus.name}.", "share of labelled rows", {"": by_class}, ("", 0)
+    )
+    picture = picture or counts(
+        "sizes", f"The rows of {corpus.name}.", "rows", {name_of(name): sizes[name] for name in sizes}
+    )
+    return Answer(f"Is anything wrong with {listing(results.corpora, 4)}?", sentences, picture)
 
 
 def _alarm_section(results: Results, records: Records) -> Section:
@@ -64,10 +115,7 @@ def _alarm_section(results: Results, records: Records) -> Section:
         for name, corpus in results.corpora.items()
         for alarm in _alarms(records.under(corpus=name))
     ]
-    if alarms:
-        return Section("Alarms", alarms)
-    all_clear = "No suspect run, give-away mark, conflicting label or overlap of splits was found."
-    return Section("Alarms", [Prose(all_clear, "finding")])
+    return Section("Alarms", alarms)
 
 
 def _alarms(records: Records) -> Iterator[str]:

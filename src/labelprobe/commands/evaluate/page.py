@@ -8,8 +8,10 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import class_scores
 from labelprobe.reporting.page import Page, Prose, Section
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.checks import check_sections
+from labelprobe.reporting.sections.judges_answer import judges_answer
 from labelprobe.reporting.sections.scores import prediction_sheet, scored
 from labelprobe.reporting.sections.traces import chain_section
 
@@ -20,7 +22,9 @@ def present(results: Results, records: Records) -> Page:
     recounted = [judged.counting_as_negative(statuses) for judged in results.judged]
     checked = Checked.of(replace(results, judged=recounted))
     epsilon = results.run.config.get("epsilon")
-    overview, *corpus_sections = scored(checked.main, records, None if epsilon is None else float(epsilon))
+    tables, (overview, *corpus_sections) = scored(
+        checked.main, records, None if epsilon is None else float(epsilon)
+    )
     if statuses:
         warning = Prose(f"Rows with the status {listing(statuses)} are scored as negative.", "warning")
         overview = Section(overview.title, [warning, *overview.blocks])
@@ -32,4 +36,10 @@ def present(results: Results, records: Records) -> Page:
         chain_section(checked.main),
         about_section(results),
     ]
-    return Page(title, sections, {"predictions": prediction_sheet(results)}, weighs_samples=True)
+    who = "do the judges" if len(results.judges) > 1 else f"does {listing(results.judges)}"
+    answer = judges_answer(f"How well {who} match the labels?", checked.main, records, tables)
+    methods = [f"Rows with the status {listing(statuses)} were scored as negative."] if statuses else []
+    sheets = {"predictions": prediction_sheet(results)}
+    return Page(
+        title, answer, sections, sheets, weighs_samples=True, rows=row_table(checked.main), methods=methods
+    )

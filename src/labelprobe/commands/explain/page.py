@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labelprobe.commands.explain.answer import explain_answer
 from labelprobe.commands.explain.metrics import Explained, add_faithfulness, is_above_zero
 from labelprobe.commands.explain.rationales.page import marked_pieces, rationale_blocks, stored_stretches
 from labelprobe.commands.explain.rationales.placing import Stretch
@@ -18,6 +19,7 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.reporting.highlights import Highlight, full_scale, highlighted
 from labelprobe.reporting.page import Block, Cell, Page, Prose, Section, Table, Widget, cell, count, p_value
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
 from labelprobe.reporting.sections.lexicon import coverage_note, lexicon_table, unsegmented_warning
 
@@ -51,7 +53,13 @@ def present(results: Results, records: Records) -> Page:
         sections.append(Section(f"What {explained.judge} weighs", totals.describe(explained)))
     sections += [Section("Lexicon", _lexicon_blocks(lexicon)), about_section(results)]
     sheets = {"totals": pd.concat(totals.sheets)} if totals.sheets else {}
-    return Page(f"Words behind {listing(results.judges, 3)} on {corpus.name}", sections, sheets)
+    method = (
+        "Each text's probability was divided among its words as SHAP values [@lundberg2017shap], from at "
+        f"most {results.run.config['max_evals']} masked copies of the text."
+    )
+    title = f"Words behind {listing(results.judges, 3)} on {corpus.name}"
+    answer = explain_answer(records, explanations, lexicon)
+    return Page(title, answer, sections, sheets, rows=row_table(results), methods=[method])
 
 
 def _lexicon_blocks(lexicon: Mapping[str, Any] | None) -> list[Block]:

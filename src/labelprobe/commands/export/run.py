@@ -20,7 +20,7 @@ from labelprobe.runner.rows import Selection, choose, hashes, open_corpus, store
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.writer import RunWriter
 from labelprobe.store.run import Run
-from labelprobe.terminal import say, show
+from labelprobe.terminal import say, show_wrapped
 
 _NOT_EXPORTED = {
     "svm": "is a scikit-learn baseline, which needs no torch as it is. Serve it with `predict`",
@@ -59,7 +59,7 @@ def run(settings: Config) -> Run:
         if found:
             advice = "Try precision=fp32" if settings.precision == "int8" else "Keep to the original"
             raise InterruptedRunError(f"No model was kept, as {found[0]}. {advice}, or lower min_agreement.")
-    show(f"Model: {exported.path / 'model'}. Other commands take it as judge={exported.path}")
+    show_wrapped(f"Model: {exported.path / 'model'}. Other commands take it as judge={exported.path}")
     return exported
 
 

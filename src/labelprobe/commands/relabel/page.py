@@ -8,6 +8,7 @@ from labelprobe.metrics.records import Records, significant
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.samples import ESTIMATED
 from labelprobe.reporting.page import (
+    Answer,
     Block,
     Cell,
     Page,
@@ -20,6 +21,8 @@ from labelprobe.reporting.page import (
     number,
     with_interval,
 )
+from labelprobe.reporting.plots import counts, dots
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section, name_of
 from labelprobe.reporting.sections.agreement import pair_section
 from labelprobe.reporting.sections.samples import design_warnings
@@ -42,7 +45,58 @@ def present(results: Results, records: Records) -> Page:
         about_section(results),
     ]
     sheets = {"labels": results.run.table("labels")}
-    return Page(f"{corpus.name} relabelled", sections, sheets, weighs_samples=True)
+    method = (
+        f"New labels were learnt from {outcome.learnt:,} answers by people; cross-validation chose the "
+        f"learner ({results.run.info['relabelling']['candidates'][0]['name']}), and each answered row was "
+        "scored "
+        "by a learner chosen and fitted without it."
+    )
+    return Page(
+        f"{corpus.name} relabelled",
+        _answer(records, outcome),
+        sections,
+        sheets,
+        weighs_samples=True,
+        rows=row_table(results, new_labels=[outcome.new]),
+        methods=[method],
+    )
+
+
+def _answer(records: Records, outcome: Outcome) -> Answer:
+    question = "Are the new labels closer to people's than the old ones?"
+    if outcome.check is None:
+        sizes = {
+            "people's answers": int(outcome.answered.sum()),
+            "model-labelled": int((~outcome.answered).sum()),
+        }
+        sentences = [
+            "That can't be told without a random sample of people's answers.",
+            _who_labelled(outcome),
+        ]
+        return Answer(question, sentences, counts("labels", "Where the labels come from.", "rows", sizes))
+    records = records.under(labels=outcome.check.name)
+    scores = {
+        labels.name: records.get("macro_f1", against=labels.name) for labels in (outcome.new, *outcome.rivals)
+    }
+    sentences = [
+        "Against people's labels, the new ones are expected to have a macro-F1 of "
+        f"{with_interval(scores[outcome.new.name])}."
+    ]
+    for old in outcome.rivals:
+        gain = records.get("expected_gain", against=old.name, of="macro_f1") or {}
+        size = "no clear difference" if not significant(gain) else "a gain" if gain["value"] > 0 else "a loss"
+        sentences.append(f"Over {old.name}, that is {size}: {with_interval(gain)}.")
+    if not outcome.rivals:
+        sentences.append("There are no old labels to compare them with.")
+    caption = f"Each label set against {outcome.check.name}."
+    return Answer(question, sentences, dots("expected", caption, "macro-F1", {"": scores}))
+
+
+def _who_labelled(outcome: Outcome) -> str:
+    return (
+        f"All {len(outcome.corpus):,} rows have a label. {outcome.answered.sum():,} are people's answers, "
+        "and the rest are model-labelled."
+    )
 
 
 def _summary(results: Results, records: Records, outcome: Outcome) -> Iterator[Prose]:
@@ -51,8 +105,7 @@ def _summary(results: Results, records: Records, outcome: Outcome) -> Iterator[P
     answered = int(outcome.answered.sum())
     cut_off = "" if info["cut_off"] is None else f", with a cut-off of {info['cut_off']:.3g}"
     sentences = [
-        f"All {len(outcome.corpus):,} rows have a label. {answered:,} are people's answers, and the rest "
-        "are model-labelled.",
+        _who_labelled(outcome),
         f"Cross-validation on {outcome.learnt:,} answers chose: {best['name']}{cut_off}.",
     ]
     if best["keeps"]:
@@ -80,15 +133,6 @@ def _expectation(records: Records, outcome: Outcome) -> Iterator[Block]:
         )
         return
     records = records.under(labels=check.name)
-    score = records.get("macro_f1", against=outcome.new.name)
-    sentences = [
-        f"Against people's labels, the new ones are expected to have a macro-F1 of {with_interval(score)}."
-    ]
-    for old in outcome.rivals:
-        gain = records.get("expected_gain", against=old.name, of="macro_f1") or {}
-        size = "no clear difference" if not significant(gain) else "a gain" if gain["value"] > 0 else "a loss"
-        sentences.append(f"Over {old.name}, that is {size}: {with_interval(gain)}.")
-    yield Prose(" ".join(sentences), "finding")
     yield from design_warnings(outcome.corpus, check)
     if check.strata is None:
         yield Prose(

@@ -24,7 +24,7 @@ from labelprobe.runner.rows import Selection, check_names, hashes, open_corpus, 
 from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.writer import RunWriter
 from labelprobe.store.run import Run
-from labelprobe.terminal import say, show
+from labelprobe.terminal import say, show_wrapped
 
 _FILES = ("labels.jsonl", "folds.jsonl", "verdicts.jsonl")
 
@@ -62,7 +62,7 @@ def run(settings: Config) -> Run:
         writer.update(relabelling=writer.info["relabelling"] | about, policy=policy)
         relabelled = finish(writer, present)
     folder = relabelled.path
-    show(f"Labels: {folder / 'labels.jsonl'}. Other commands take them as corpus.labels.new={folder}")
+    show_wrapped(f"Labels: {folder / 'labels.jsonl'}. Other commands take them as corpus.labels.new={folder}")
     return relabelled
 
 

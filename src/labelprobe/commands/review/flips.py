@@ -28,7 +28,7 @@ from labelprobe.runner.running import RunRequest, finish, open_run
 from labelprobe.runner.writer import RunWriter
 from labelprobe.store.record import RECORD, read_record
 from labelprobe.store.run import Run
-from labelprobe.terminal import show
+from labelprobe.terminal import show_wrapped
 
 
 def review_flips(settings: Config, corpus: Corpus) -> Run:
@@ -66,7 +66,9 @@ def review_flips(settings: Config, corpus: Corpus) -> Run:
             write_forms(writer, shown, question, f"{corpus.source}:flips:{settings.seed}")
         reviewed = finish(writer, present)
     if settings.answers:
-        show(f"Labels: {out / 'labels.jsonl'}. Other commands take them as corpus.labels.reviewed={out}")
+        show_wrapped(
+            f"Labels: {out / 'labels.jsonl'}. Other commands take them as corpus.labels.reviewed={out}"
+        )
     elif len(drawn):
         say_what_to_hand_over(out)
     return reviewed

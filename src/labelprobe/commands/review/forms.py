@@ -17,7 +17,7 @@ from labelprobe.reporting.html import direction
 from labelprobe.runner.writer import RunWriter
 from labelprobe.store.ownership import is_edited, with_manifest
 from labelprobe.store.record import RECORD, read_record
-from labelprobe.terminal import show
+from labelprobe.terminal import show_wrapped
 
 SHEET = "review.xlsx"
 PAGE = "review.html"
@@ -69,7 +69,7 @@ def write_forms(writer: RunWriter, shown: pd.DataFrame, question: Question, samp
 
 
 def say_what_to_hand_over(out: Path) -> None:
-    show(
+    show_wrapped(
         f"Sheet: {out / SHEET}\nPage: {out / PAGE}\nLabel Studio: {out / TASKS}, with {CONFIG}\n"
         f"Hand over one of these alone. Then: review out={out} answers=FILE"
     )

@@ -23,7 +23,7 @@ from labelprobe.store.manifest import damage_in
 from labelprobe.store.ownership import with_manifest
 from labelprobe.store.record import RECORD, read_record
 from labelprobe.store.run import Run, damage_error
-from labelprobe.terminal import show
+from labelprobe.terminal import show_wrapped
 
 
 def review_sample(settings: Config, corpus: Corpus) -> Run:
@@ -147,7 +147,7 @@ def _finish(writer: RunWriter, frame: Corpus, answers: pd.DataFrame) -> Run:
         writer.write_lines("labels", lines)
     reviewed = finish(writer, present)
     if lines:
-        show(
+        show_wrapped(
             f"Labels: {reviewed.path / 'labels.jsonl'}. Other commands take them as "
             f"corpus.labels.human={reviewed.path}"
         )

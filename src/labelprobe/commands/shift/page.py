@@ -5,9 +5,10 @@ from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_statuses
 from labelprobe.metrics.shift import Shift, add_shift, distinct_fits
 from labelprobe.reporting.page import Page, Section, Table
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.left_out import left_out, one_class_warning
-from labelprobe.reporting.sections.shift import shift_section
+from labelprobe.reporting.sections.shift import shift_answer, shift_section
 
 
 def present(results: Results, records: Records) -> Page:
@@ -30,8 +31,21 @@ def present(results: Results, records: Records) -> Page:
         add_shift(records, shift)
     for judged in results.judged:
         add_statuses(judged.own(records), judged)
-    sections = [shift_section(records, shifts), _rows_section(results, records), about_section(results)]
-    return Page(f"From {source} to {target}", sections, weighs_samples=True)
+    sections = [
+        shift_section(records, shifts, first_is_answer=True),
+        _rows_section(results, records),
+        about_section(results),
+    ]
+    method = (
+        f"The drop in balanced accuracy from {source} to {target} was split in two: the labels' effect, "
+        f"which scores the same predictions on {target} under {label_names['aligned']} and under "
+        f"{label_names['labels']}, and the texts' effect, which is the rest."
+    )
+    answer = shift_answer(records, shifts)
+    rows = row_table(results)
+    return Page(
+        f"From {source} to {target}", answer, sections, weighs_samples=True, rows=rows, methods=[method]
+    )
 
 
 def _rows_section(results: Results, records: Records) -> Section:

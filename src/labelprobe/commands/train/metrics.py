@@ -1,6 +1,5 @@
 """A grid's arms, each one model on one mix: means over seeds, and paired tests between them."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +7,10 @@ import numpy as np
 
 from labelprobe.corpus.types import Corpus
 from labelprobe.metrics.against_votes import AgainstVotes, add_cross_entropy
+from labelprobe.metrics.arms import add_means, fits_by_output
 from labelprobe.metrics.records import Record, Records, adjust_by_score
-from labelprobe.metrics.results import Judged, Results
-from labelprobe.metrics.scores import predictions, scorable
-from labelprobe.metrics.shift import distinct_fits
+from labelprobe.metrics.results import Results
+from labelprobe.metrics.scores import scorable
 from labelprobe.metrics.side_by_side import Column, SideBySide, standard_deviation
 from labelprobe.stats.comparisons import seed_differences, seed_means
 from labelprobe.stats.measures import Means
@@ -27,7 +26,7 @@ def add_study(records: Records, results: Results) -> dict[str, SideBySide]:
     tables = {}
     tests: list[Record] = []
     for name, corpus in results.corpora.items():
-        table = SideBySide(corpus, _add_means(records, results, corpus))
+        table = SideBySide(corpus, add_means(records, results, corpus))
         tables[name] = table
         pairs = [
             (first, second)
@@ -62,29 +61,6 @@ def _comparable(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return bool(differ_once and not both_majority)
 
 
-def _fits_by_output(results: Results, corpus: Corpus) -> Iterator[tuple[str, Sequence[Judged]]]:
-    """Each arm with its distinct fits, once for each of its outputs."""
-    for arm, cells in results.arms(corpus.name).items():
-        for task in dict.fromkeys(cell.task for cell in cells):
-            yield arm, distinct_fits(results, [cell for cell in cells if cell.task == task])
-
-
-def _add_means(records: Records, results: Results, corpus: Corpus) -> list[Column]:
-    """Record the mean and spread over seeds of each arm under each label set, and return those columns."""
-    columns = []
-    for arm, seeds in _fits_by_output(results, corpus):
-        for labels in scorable(seeds[0]):
-            arm_records = seeds[0].own(records).under(judge=arm, labels=labels.name)
-            fits = [predictions(seed, labels) for seed in seeds]
-            column = Column(arm, labels.name, arm_records, fits, seeds[0].is_output, is_drawn=labels.is_drawn)
-            for score, mean in column.scores_on(column.rows).items():
-                values = [seed.own(records).value(score, labels=labels.name) for seed in seeds]
-                arm_records.add(score, mean)
-                arm_records.add("sd", standard_deviation(values), len(seeds), of=score)
-            columns.append(column)
-    return columns
-
-
 def _add_cross_entropies(
     records: Records, results: Results, corpus: Corpus
 ) -> dict[tuple[str, str], list[Means]]:
@@ -93,7 +69,7 @@ def _add_cross_entropies(
     Returns the fits' losses, by arm and label set.
     """
     losses = {}
-    for arm, seeds in _fits_by_output(results, corpus):
+    for arm, seeds in fits_by_output(results, corpus):
         for labels in scorable(seeds[0]):
             if labels.votes is None:
                 continue

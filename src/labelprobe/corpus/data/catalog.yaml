@@ -18,6 +18,17 @@ sample-football:
   <<: *sample
   about: The sample's 240 comments on football.
   spec: {<<: *sample-spec, where: {domain: football}}
+sample-votes:
+  about: The sample's 120 English comments on football, each with four simulated votes on whether it is an attack.
+  credit: Model-written for labelprobe's demo. Each vote is the model-made label, reversed at random one time in ten.
+  licence: part of labelprobe
+  builder: embedded
+  embedded: votes.csv
+  spec:
+    text: text
+    language: en
+    labels:
+      attack: {column: voter_*, model_labelled: true}
 sample-rewrites:
   about: 24 mild English and Hebrew attacks, each with a `careful` and an `evasive` rewrite.
   credit: Model-written for labelprobe's demo; no basis for research claims.
@@ -29,6 +40,7 @@ sample-rewrites:
 olid:
   about: English tweets, labelled for offence and again for abuse.
   credit: Labelled by the annotators of Zampieri et al. 2019 (OLID) and Caselli et al. 2020 (AbuseEval).
+  cite: [zampieri2019olid, caselli2020abuseval]
   licence: none stated (OLID); CC BY-NC-SA 4.0 (AbuseEval)
   builder: olid
   files:
@@ -59,6 +71,7 @@ olid:
 davidson:
   about: English tweets, labelled as hate, merely offensive or neither.
   credit: Labelled by the crowd workers of Davidson et al. 2017.
+  cite: [davidson2017automated]
   licence: MIT
   builder: davidson
   files:
@@ -76,6 +89,7 @@ davidson:
 hebrew-facebook:
   about: Hebrew Facebook comments, labelled for offence.
   credit: Labelled by the annotators of Litvak et al. 2022.
+  cite: [litvak2022offensive]
   licence: none stated
   builder: plain
   files:
@@ -91,6 +105,7 @@ hebrew-facebook:
 hebrew-twitter:
   about: Hebrew tweets; hate, violence, abuse, racism and pornography count as offensive.
   credit: Labelled by the annotators of Hamad et al. 2023.
+  cite: [hamad2023offensive]
   licence: CC BY-NC-SA 4.0
   builder: hebrew_twitter
   files:
@@ -109,6 +124,7 @@ hebrew-twitter:
 hatecheck:
   about: Functional tests for English hate speech models, made from templates.
   credit: Written and labelled by Röttger et al. 2021 and their annotators.
+  cite: [rottger2021hatecheck]
   licence: CC BY 4.0
   builder: hatecheck
   suite: true
@@ -141,6 +157,7 @@ hatecheck:
 hatecheck-de:
   about: The German suite of Multilingual HateCheck.
   credit: Written and labelled by Röttger et al. 2022 and their annotators.
+  cite: [rottger2022multilingual]
   licence: CC BY 4.0
   builder: plain
   suite: true
@@ -159,6 +176,7 @@ hatecheck-de:
 extended-hatecheck:
   about: HateCheck with dominant groups as targets too, and the six Hate Speech Criteria.
   credit: Annotated by Khurana et al. 2025, on the cases of Röttger et al. 2021.
+  cite: [khurana2025defverify, rottger2021hatecheck]
   licence: none stated
   builder: extended_hatecheck
   suite: true
@@ -174,6 +192,7 @@ extended-hatecheck:
 hatecheck-criteria:
   about: HateCheck's own cases with the six Hate Speech Criteria, as Xiong uses them.
   credit: Cases by Röttger et al. 2021; criteria annotated by Khurana et al. 2025.
+  cite: [khurana2025defverify, rottger2021hatecheck]
   licence: CC BY 4.0 (cases); none stated (criteria)
   builder: hatecheck_criteria
   suite: true
@@ -195,6 +214,7 @@ hatecheck-novel:
 legal-de:
   about: German posts, labelled as punishable or not under the EU Framework Decision's scheme.
   credit: Labelled by the annotators of Zufall et al. 2022.
+  cite: [zufall2022legal]
   licence: none stated
   builder: plain
   on_request: [group, distinguishable_characteristic, individual_as_group_member, inciting_*]
@@ -217,6 +237,7 @@ legal-de:
 latent-hatred:
   about: English tweets, labelled as implicit hate, explicit hate or neither, some with a topic.
   credit: Labelled by the annotators of ElSherief et al. 2021, who ask users to fill in their survey.
+  cite: [elsherief2021latent]
   licence: CC BY 4.0
   builder: latent_hatred
   files:
@@ -237,6 +258,7 @@ latent-hatred:
 annotation-paradigms:
   about: 200 English tweets, each labelled by three groups of 20 people. A group's ties are left out.
   credit: Labelled by the annotators of Röttger et al. 2022, on tweets of Davidson et al. 2017.
+  cite: [rottger2022paradigms, davidson2017automated]
   licence: CC0
   builder: annotation_paradigms
   on_request: [g1_*, g2_*, g3_*]
@@ -326,6 +348,7 @@ annotation-paradigms:
 paradetox:
   about: Toxic English texts with one to three rewrites by people (neutral1 to neutral3).
   credit: Rewritten by the crowd workers of Logacheva et al. 2022.
+  cite: [logacheva2022paradetox]
   licence: CC0
   builder: plain
   files:
@@ -339,6 +362,7 @@ paradetox:
 detox-ratings:
   about: Rewrites (rewrite) of 100 toxic English texts by 20 systems, and whether people found the meaning kept.
   credit: Rated by the crowd workers of the TextDetox 2024 shared task (Dementieva et al. 2024).
+  cite: [dementieva2024textdetox]
   licence: none stated
   builder: detox_ratings
   files:
@@ -411,6 +435,7 @@ detox-ratings:
 hebrew-detox:
   about: Offensive Hebrew texts with a GPT-4o rewrite (LLM fixed sentence) and a corrected one (final).
   credit: From Natalia Vanetik's HebrewLanguageDetoxification and the people who corrected its rewrites.
+  cite: [vanetik2025hedetox]
   licence: GPL-3.0
   builder: plain
   files:
@@ -424,6 +449,7 @@ hebrew-detox:
 kern:
   about: 3,000 of Davidson's tweets with about 15 votes each, cast under five designs of the screen (version).
   credit: Labelled by the 917 annotators of Kern et al. 2023, on tweets of Davidson et al. 2017.
+  cite: [kern2023annotation, davidson2017automated]
   licence: none stated
   builder: kern
   files:
@@ -446,6 +472,7 @@ kern:
 md-agreement:
   about: English tweets on three topics (domain), with five votes each on offence.
   credit: Labelled by the 819 annotators of Leonardelli et al. 2021, as given out for LeWiDi 2023.
+  cite: [leonardelli2021agreeing, leonardelli2023lewidi]
   licence: none stated
   builder: md_agreement
   files:
@@ -469,6 +496,7 @@ md-agreement:
 textclass:
   about: English texts, half of them toxic. Eight LLMs and Perspective have labelled the test rows too.
   credit: Labelled by the annotators behind TextDetox; the models' labels are from González-Bustamante's TextClass Benchmark.
+  cite: [gonzalezbustamante2024textclass, dementieva2024textdetox]
   licence: CC BY 4.0
   builder: textclass
   on_request: [gpt-*, gemini-*, claude-*, deepseek-*, llama*, qwen*, perspective]
@@ -538,6 +566,7 @@ textclass:
 toxic-chat:
   about: Prompts to a chatbot, labelled for toxicity, and again by gpt-oss-safeguard-20b under two policies.
   credit: Labelled by the annotators of Lin et al. 2023, though no person saw 853 negatives (human_annotation); the model's labels are from DNGros/gptossexp-workspace.
+  cite: [lin2023toxicchat, gros2025gptossexp]
   licence: MIT; the texts are believed to be for non-commercial use
   builder: toxic_chat
   on_request: [safeguard-*]
@@ -560,6 +589,7 @@ toxic-chat:
 toxic-spans:
   about: Toxic English comments, with the offsets of the characters that make them so (spans).
   credit: Marked by the annotators of Pavlopoulos et al. 2021.
+  cite: [pavlopoulos2021spans]
   licence: CC0
   builder: toxic_spans
   files:

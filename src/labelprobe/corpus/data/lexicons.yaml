@@ -2,6 +2,7 @@
 empath:
   about: 194 topics and emotions, grown from seed words by embeddings of fiction and checked by a crowd.
   credit: By Fast, Chen and Bernstein 2016 (Empath) and their crowd workers.
+  cite: [fast2016empath]
   licence: MIT
   language: en
   layout: rows
@@ -13,6 +14,7 @@ empath:
 hebrew-abusive:
   about: Abusive Hebrew words in nine categories of target. It holds slurs.
   credit: Compiled by the authors of NataliaVanetik/HebrewOffensiveLanguageByTaxonomy.
+  cite: [liebeskind2023taxonomy]
   licence: CC0
   language: he
   layout: columns
@@ -25,6 +27,7 @@ hebrew-abusive:
 hebrew-psychological:
   about: 73 lists of emotions, valence and ways of speaking, made for psychotherapy transcripts.
   credit: By Shapira et al. 2021 (Hebrew Psychological Lexicons).
+  cite: [shapira2021lexicons]
   licence: CC BY-SA 4.0
   language: he
   layout: files

@@ -25,6 +25,7 @@ _HIDDEN_FACTS = (
     "mix",
     "seed",
     "baseline",
+    "is_fine_tuned",
     "fingerprint",
     "origin",
     "variants",

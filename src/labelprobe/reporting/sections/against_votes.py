@@ -12,7 +12,7 @@ from labelprobe.metrics.against_votes import (
     against_votes,
 )
 from labelprobe.metrics.records import Records
-from labelprobe.metrics.results import Results
+from labelprobe.metrics.results import Judged, Results
 from labelprobe.reporting.page import Block, Prose, Row, Section, Table, cell, count, p_value
 from labelprobe.reporting.sections.about import INTERVALS
 from labelprobe.stats.annotators import FEWEST_PEOPLE, FEWEST_TEXTS, PASSING_RATE
@@ -172,6 +172,19 @@ def _test_blocks(records: Records, pairs: Sequence[AgainstVotes], epsilon: float
         ]
         title = f"{pair.judged.title} against each annotator of {_subject(pair)}"
         yield Table(title, ["annotator", "texts", "advantage", "corrected p"], people, folded=True)
+
+
+def replacement_sentences(records: Records, judged: Judged, labels: str) -> Iterator[str]:
+    """The outcome of the alternative annotator test in one sentence, if that was run and could tell."""
+    for pair in against_votes([judged]):
+        view = pair.view_of(records)
+        rate = view.get("winning_rate")
+        if pair.labels.name == labels and rate and rate["n"] >= FEWEST_PEOPLE:
+            outcome = "passes" if rate["value"] >= PASSING_RATE else "does not pass"
+            yield (
+                f"It {outcome} the alternative annotator test, where it wins against "
+                f"{round(rate['value'] * rate['n']):,} of {rate['n']:,} people and needs half."
+            )
 
 
 def _test_findings(view: Records, pair: AgainstVotes, epsilon: float) -> Iterator[Prose]:

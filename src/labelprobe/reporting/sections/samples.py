@@ -16,7 +16,22 @@ from labelprobe.metrics.samples import (
     shown_classes,
 )
 from labelprobe.metrics.scores import predictions, scorable
-from labelprobe.reporting.page import Block, Page, Prose, Row, Section, Table, cell, count, with_interval
+from labelprobe.reporting.methods import joined
+from labelprobe.reporting.page import (
+    Answer,
+    Block,
+    Page,
+    Prose,
+    Row,
+    Section,
+    Table,
+    as_percent,
+    cell,
+    count,
+    is_defined,
+    with_interval,
+)
+from labelprobe.reporting.plots import dots
 from labelprobe.reporting.sections.about import name_of
 
 TITLE = "Estimates for all rows"
@@ -94,24 +109,60 @@ def prevalence_blocks(records: Records, corpus: Corpus, sample: LabelSet) -> Ite
     if not answers:
         yield Prose(f"{sample.name} has no answer on these rows, so it gives no estimate.", "warning")
         return
-    rows = int(design.sizes.sum())
-    sentences = [
-        f"{sample.name} is a stratified random sample of {answers:,} answers, so figures under it are "
-        f"estimates for {rows - design.unrepresented:,} rows of {corpus.name}."
-    ]
-    for name, key in shown_classes(sample).items():
-        worth = records.value("effective_labels", of="prevalence", class_=key)
-        precision = "" if worth is None else f", as precise as {worth:,} plain random labels would give"
-        sentences.append(
-            f"The share of {name} is {with_interval(records.get('prevalence', class_=key), 3)}{precision}."
-        )
-    sentences.append(f"About {records.value('labels_to_halve'):,} more answers would halve the intervals.")
-    yield Prose(" ".join(sentences), "finding")
+    yield Prose(" ".join(_prevalence_sentences(records, corpus, sample)), "finding")
     yield from design_warnings(corpus, sample)
     if sample.votes is not None:
         yield Prose(
             f"Figures on the single votes in {sample.name} are of the answered rows, and not weighted."
         )
+
+
+def _prevalence_sentences(records: Records, corpus: Corpus, sample: LabelSet) -> Iterator[str]:
+    design = sample.sampling_design(corpus.units)
+    assert design is not None
+    yield (
+        f"{sample.name} is a stratified random sample of {int(design.counts.sum()):,} answers, so figures "
+        f"under it are estimates for {int(design.sizes.sum()) - design.unrepresented:,} rows of "
+        f"{corpus.name}."
+    )
+    for name, key in shown_classes(sample).items():
+        worth = records.value("effective_labels", of="prevalence", class_=key)
+        precision = "" if worth is None else f", as precise as {worth:,} plain random labels would give"
+        yield f"The share of {name} is {with_interval(records.get('prevalence', class_=key), 3)}{precision}."
+    yield f"About {records.value('labels_to_halve'):,} more answers would halve the intervals."
+
+
+def sample_answer(
+    records: Records, corpus: Corpus, sample: LabelSet, label_sets: Sequence[LabelSet]
+) -> Answer:
+    """What people's answers say of the whole corpus, and of the other label sets."""
+    question = f"What do people's answers say of {corpus.name}?"
+    records = records.under(labels=sample.name)
+    shares = {name: records.get("prevalence", class_=key) for name, key in shown_classes(sample).items()}
+    known = {name: share for name, share in shares.items() if is_defined(share)}
+    if not known:
+        return Answer(question, [f"Nothing yet: {sample.name} has no answer on these rows."])
+    name = max(known, key=lambda name: known[name]["value"])
+    design = sample.sampling_design(corpus.units)
+    assert design is not None
+    sentences = [
+        f"From {known[name]['n']:,} answers, an estimated {as_percent(known[name])} of the "
+        f"{int(design.sizes.sum()) - design.unrepresented:,} rows that they stand for are {name}."
+    ]
+    scores = {
+        labels.name: score
+        for labels in checked_by(sample, label_sets)
+        if is_defined(score := records.get("macro_f1", against=labels.name))
+    }
+    if scores:
+        each = [f"{with_interval(score)} for {labels}" for labels, score in scores.items()]
+        sentences.append(f"Against people's labels, the estimated macro-F1 is {joined(each, 4)}.")
+    sentences.append(f"About {records.value('labels_to_halve'):,} more answers would halve the intervals.")
+    picture = dots(
+        "estimates", f"Each label set against {sample.name}, for all rows.", "macro-F1", {"": scores}
+    )
+    picture = picture or dots("estimates", "The estimated share of all rows.", "share of rows", {"": known})
+    return Answer(question, sentences, picture)
 
 
 def design_warnings(corpus: Corpus, sample: LabelSet) -> Iterator[Prose]:

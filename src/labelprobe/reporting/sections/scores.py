@@ -41,15 +41,17 @@ EXAMPLES = 12
 """How many texts a report shows of one kind."""
 
 
-def scored(results: Results, records: Records, epsilon: float | None = None) -> list[Section]:
-    """Add every judge's scores to the records, and lay them out: an overview, then a section per corpus.
+def scored(
+    results: Results, records: Records, epsilon: float | None = None
+) -> tuple[dict[str, SideBySide], list[Section]]:
+    """Add every judge's scores to the records. Returns each corpus's table, an overview, and their sections.
 
     `epsilon` is that of the alternative annotator test, for label sets that rest on votes.
     """
     extra_metrics = add_all_scores(results, records)  # The names of those that came from `evaluate`.
     tables = add_judge_comparisons(records, results)
     overview = [
-        *_matrix_blocks(results, tables),
+        *matrix_blocks(results, tables),
         *uneven_blocks(tables),
         *one_class_warning(results.judged),
         *model_labels_warning(results.judged),
@@ -64,10 +66,10 @@ def scored(results: Results, records: Records, epsilon: float | None = None) -> 
     ]
     for name, table in tables.items():
         sections.append(Section(name, list(_corpus_blocks(results, records, table, extra_metrics))))
-    return sections
+    return tables, sections
 
 
-def _matrix_blocks(results: Results, tables: Mapping[str, SideBySide]) -> Iterator[Block]:
+def matrix_blocks(results: Results, tables: Mapping[str, SideBySide]) -> Iterator[Block]:
     """The macro-F1 of each judge under each corpus's label sets, as a table and a heat map."""
     scores = {
         (column.name, corpus, column.labels): table.shown(column, "macro_f1")
@@ -77,7 +79,7 @@ def _matrix_blocks(results: Results, tables: Mapping[str, SideBySide]) -> Iterat
     if not scores:
         return
     test_sets = list(dict.fromkeys((corpus, labels) for _, corpus, labels in scores))
-    judges = list(dict.fromkeys(judged.title for judged in results.judged))
+    judges = list(dict.fromkeys(name for name, _, _ in scores))
     grid = [[scores.get((judge, corpus, labels)) for corpus, labels in test_sets] for judge in judges]
     header = ["judge", *((f"{corpus} ({results.rows_of(corpus)})", labels) for corpus, labels in test_sets)]
     rows: list[Row] = []

@@ -5,9 +5,24 @@ from collections.abc import Iterator, Sequence
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.shift import EFFECTS, HEADLINE, LEVELS, SHIFT_SCORES, TERM_SCORES, TERMS, Shift
 from labelprobe.reporting.figures import waterfall
-from labelprobe.reporting.page import UNDEFINED, Block, Cell, Prose, Row, Section, Table, cell, count, number
+from labelprobe.reporting.page import (
+    UNDEFINED,
+    Answer,
+    Block,
+    Cell,
+    Figure,
+    Prose,
+    Row,
+    Section,
+    Table,
+    cell,
+    count,
+    is_defined,
+    number,
+)
+from labelprobe.reporting.plots import dots
 from labelprobe.reporting.sections.about import INTERVALS, name_of
-from labelprobe.reporting.sections.shift_finding import beats_chance, finding
+from labelprobe.reporting.sections.shift_finding import account_of, beats_chance
 
 _EFFECTS_NOTE = (
     "The labels' effect is the same predictions on the same rows, under the aligned labels less under the "
@@ -20,34 +35,59 @@ _TERMS_NOTE = (
 )
 
 
-def shift_section(records: Records, shifts: Sequence[Shift]) -> Section:
+def shift_answer(records: Records, shifts: Sequence[Shift]) -> Answer:
+    """The first judge's drop and its two effects."""
+    shift = shifts[0]
+    source, target = (side[0].corpus.name for side in (shift.source, shift.target))
+    question = (
+        f"Does {shift.judge} do worse on {target} than on {source}, and is that the labels or the texts?"
+    )
+    view = shift.own(records).under(of=HEADLINE)
+    scores = {source: view.get("source_score"), target: view.get("target_score")}
+    picture = _waterfall(view, shift) or dots(
+        "scores", f"{shift.judge} on both corpora.", name_of(HEADLINE), {"": scores}
+    )
+    return Answer(question, account_of(records, shift).sentences, picture)
+
+
+def shift_section(records: Records, shifts: Sequence[Shift], first_is_answer: bool = False) -> Section:
     """Lay out each judge's drop from the records that `add_shift` made."""
     blocks: list[Block] = []
     for shift in shifts:
-        blocks += _shift_blocks(records, shift, headline=len(shifts) == 1)
+        sentences, caveats = account_of(records, shift)
+        if first_is_answer and shift is shifts[0]:
+            blocks += [Prose(caveat, "warning") for caveat in caveats]
+        else:
+            blocks.append(Prose(" ".join([f"{shift.judge}:", *sentences, *caveats]), "finding"))
+        blocks += _shift_blocks(shift.own(records), shift, headline=len(shifts) == 1)
     return Section("Where the drop comes from", blocks)
 
 
 def _shift_blocks(records: Records, shift: Shift, headline: bool) -> Iterator[Block]:
-    shift_records = shift.own(records)
     source = shift.source[0].corpus.name
     target = shift.target[0].corpus.name
-    yield Prose(f"{shift.judge}: {finding(records, shift)}", "finding")
-    yield _effect_table(shift_records, shift, f"{shift.judge}: the drop from {source} to {target}", headline)
-    headline_records = shift_records.under(of=HEADLINE)
-    bars = {name: headline_records.get(name) or {} for name in ("source_score", *EFFECTS, "target_score")}
-    defined = all(record["value"] is not None for record in bars.values())
-    if defined and shift.identified and beats_chance(headline_records, shift):
-        yield waterfall(
-            f"shift-{shift.judge}-{target}",
-            f"{shift.judge}: from the source's score to the target's. Whiskers are 95% intervals.",
-            name_of(HEADLINE),
-            (f"{source}\n{shift.source_labels}", bars["source_score"]),
-            [(name_of(name), bars[name]) for name in reversed(EFFECTS)],
-            (f"{target}\n{shift.labels}", bars["target_score"]),
-        )
-    yield _level_table(shift_records, shift, headline)
-    yield _term_table(shift_records, shift)
+    yield _effect_table(records, shift, f"{shift.judge}: the drop from {source} to {target}", headline)
+    if figure := _waterfall(records.under(of=HEADLINE), shift):
+        yield figure
+    yield _level_table(records, shift, headline)
+    yield _term_table(records, shift)
+
+
+def _waterfall(records: Records, shift: Shift) -> Figure | None:
+    """The two effects between the two scores, if they can be told apart."""
+    bars = {name: records.get(name) or {} for name in ("source_score", *EFFECTS, "target_score")}
+    if not (all(map(is_defined, bars.values())) and shift.identified and beats_chance(records, shift)):
+        return None
+    target = shift.target[0].corpus.name
+    return waterfall(
+        f"shift-{shift.judge}-{target}",
+        f"{shift.judge}: from the source's score to the target's, less the texts' effect and the labels' "
+        "effect. Whiskers are 95% intervals.",
+        name_of(HEADLINE),
+        (f"{shift.source[0].corpus.name}\n{shift.source_labels}", bars["source_score"]),
+        [(name_of(name), bars[name]) for name in reversed(EFFECTS)],
+        (f"{target}\n{shift.labels}", bars["target_score"]),
+    )
 
 
 def _term_table(records: Records, shift: Shift) -> Table:

@@ -1,42 +1,57 @@
 """What can be said of a drop, in words. It rests on balanced accuracy alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Record, Records, significant
 from labelprobe.metrics.shift import EFFECTS, HEADLINE, Shift
-from labelprobe.reporting.page import excludes_zero, with_interval
+from labelprobe.reporting.page import excludes_zero, magnitude, with_interval
 
 _CAUSES = {"labels_effect": "the labels", "texts_effect": "the texts"}
 
 
-def finding(records: Records, shift: Shift) -> str:
-    """A paragraph on how far the score drops, and what that can be put down to."""
+class Account(NamedTuple):
+    """A drop in words."""
+
+    sentences: list[str]
+    """How far the score drops, and what that can be put down to."""
+    caveats: Sequence[str] = ()
+
+
+def account_of(records: Records, shift: Shift) -> Account:
+    """What the records say of a drop."""
     headline_records = shift.own(records).under(of=HEADLINE)
-    estimates = {name: headline_records.get(name) or {} for name in ("drop", *EFFECTS)}
+    if obstacle := _why_not_split(headline_records, shift):
+        return Account([obstacle])
+    doubts = list(_doubtful_labels(shift))
+    if doubts:
+        sentences = list(_without_causes(headline_records, shift))
+    elif shift.identified:
+        sentences = list(_causes(headline_records, shift))
+    else:
+        sentences = [*_bounds(headline_records, shift), *_certain_costs(headline_records, shift)]
+    change = _change(headline_records.get("drop") or {}, shift)
+    return Account([change, *sentences], [*doubts, *_unscored(shift)])
+
+
+def _why_not_split(records: Records, shift: Shift) -> str | None:
     if not shift.measures[0]["K"].n:
         return "The drop can't be split: no row of the target has both labels and a verdict."
-    if any(record["value"] is None for record in estimates.values()):
+    if any(records.value(name) is None for name in ("drop", *EFFECTS)):
         return (
             "The drop can't be split: the source, the target and its rows under the aligned labels must have "
             "the same classes, and two at least."
         )
     if any(labels.is_sample for labels in shift.label_sets) and not shift.sample:
         return "The drop can't be split: the target's two label sets were drawn apart, and share few rows."
-    if not beats_chance(headline_records, shift):
-        source_score = with_interval(headline_records.get("source_score") or {})
+    if not beats_chance(records, shift):
+        source_score = with_interval(records.get("source_score") or {})
         return (
             f"On {shift.source[0].corpus.name} its balanced accuracy, {source_score}, is not clearly better "
             "than chance, so it has no skill whose loss could be explained."
         )
-    doubts = list(_doubtful_labels(shift))
-    if doubts:
-        sentences = [*_without_causes(headline_records, shift), *doubts]
-    elif shift.identified:
-        sentences = list(_causes(headline_records, shift))
-    else:
-        sentences = [*_bounds(headline_records, shift), *_certain_costs(headline_records, shift)]
-    return " ".join([_change(estimates["drop"], shift), *sentences, *_unscored(shift)])
+    return None
 
 
 def beats_chance(records: Records, shift: Shift) -> bool:
@@ -77,19 +92,12 @@ def _unscored(shift: Shift) -> Iterator[str]:
         )
 
 
-def _magnitude(record: Record) -> str:
-    """A value and its interval without the sign, which the sentence gives in words."""
-    if record["value"] >= 0 or record["low"] is None:
-        return with_interval(record | {"value": abs(record["value"])})
-    return with_interval({"value": -record["value"], "low": -record["high"], "high": -record["low"]})
-
-
 def _change(drop: Record, shift: Shift) -> str:
     route = f"from {shift.source[0].corpus.name} to {shift.target[0].corpus.name}"
     if not excludes_zero(drop):
         return f"Balanced accuracy shows no clear change {route}: its drop is {with_interval(drop)}."
     verb = "falls" if drop["value"] > 0 else "rises"
-    return f"Balanced accuracy {verb} by {_magnitude(drop)} {route}."
+    return f"Balanced accuracy {verb} by {magnitude(drop)} {route}."
 
 
 def _causes(records: Records, shift: Shift) -> Iterator[str]:
@@ -118,7 +126,7 @@ def _causes(records: Records, shift: Shift) -> Iterator[str]:
 
 def _cost(name: str, effect: Record) -> str:
     verb = "cost" if effect["value"] > 0 else "give back"
-    return f"{_CAUSES[name]} {verb} {_magnitude(effect)}"
+    return f"{_CAUSES[name]} {verb} {magnitude(effect)}"
 
 
 def _agreement(records: Records, shift: Shift) -> Iterator[str]:
@@ -152,7 +160,7 @@ def _gain(records: Records, shift: Shift) -> str:
     if not significant(effect):
         return f"not clearly differently under {shift.aligned} and {shift.labels}: {with_interval(effect)}"
     direction = "higher" if effect["value"] > 0 else "lower"
-    return f"{_magnitude(effect)} {direction} under {shift.aligned} than under {shift.labels}"
+    return f"{magnitude(effect)} {direction} under {shift.aligned} than under {shift.labels}"
 
 
 def _without_causes(records: Records, shift: Shift) -> Iterator[str]:

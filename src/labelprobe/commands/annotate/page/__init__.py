@@ -1,18 +1,20 @@
 """The report of `annotate`: what was kept and why not, how the judges agree, and how the labels changed."""
 
 from labelprobe.commands.annotate.metrics import Annotation, add_annotation
+from labelprobe.commands.annotate.page.answer import annotate_answer
 from labelprobe.commands.annotate.page.comparisons import (
     agreement_blocks,
     flip_section,
     human_blocks,
     judge_scores,
 )
-from labelprobe.commands.annotate.page.kept import kept_blocks
+from labelprobe.commands.annotate.page.kept import kept_blocks, rows_kept
 from labelprobe.commands.annotate.page.texts import example_blocks, label_sheet
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.reporting.page import Page, Section
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.policies import wording
 from labelprobe.reporting.sections.traces import chain_section
@@ -39,7 +41,16 @@ def present(results: Results, records: Records) -> Page:
         sections.append(Section("The policy", [wording("Its wording", policy)]))
     return Page(
         f"{annotation.corpus.name} re-annotated by {listing(results.judges, 3)}",
+        annotate_answer(results, records, annotation, sections[0]),
         [*sections, chain_section(results), about_section(results)],
         {"labels": label_sheet(annotation)},
         weighs_samples=True,
+        rows=row_table(results, new_labels=[annotation.consensus.labels]),
+        methods=[
+            "The rows were labelled anew by models, keeping those on which the judges agreed "
+            "[@bergerhefetz-annotation]."
+            if len(annotation.judges) > 1
+            else "The rows were labelled anew by a model.",
+            rows_kept(results, annotation.view_of(records), annotation),
+        ],
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from labelprobe.commands.annotate.metrics import Annotation
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results, slices
-from labelprobe.reporting.figures import BLUE, GREY
-from labelprobe.reporting.page import Block, Cell, Figure, Prose, Table, cell, count
+from labelprobe.reporting.page import Block, Cell, Prose, Table, cell, count
+from labelprobe.reporting.plots import counts
 from labelprobe.reporting.sections.about import INTERVALS, which_rows
 from labelprobe.reporting.sections.left_out import one_class_warning
 
@@ -30,7 +29,10 @@ def kept_blocks(results: Results, records: Records, annotation: Annotation) -> l
     """How many rows were kept and why the others were not, with any warnings."""
     corpus_records = annotation.view_of(records)
     return [
-        _headline(results, corpus_records, annotation),
+        Prose(
+            f"The label set is called {annotation.consensus.labels.name} here, and is model-labelled.",
+            "finding",
+        ),
         *_label_warnings(results, annotation),
         *_judge_warnings(results, annotation),
         *_funnel(corpus_records, _STEPS if len(annotation.judges) > 1 else _STEPS_OF_ONE),
@@ -38,7 +40,7 @@ def kept_blocks(results: Results, records: Records, annotation: Annotation) -> l
     ]
 
 
-def _headline(results: Results, records: Records, annotation: Annotation) -> Prose:
+def rows_kept(results: Results, records: Records, annotation: Annotation) -> str:
     """How many rows were kept, and by which rule."""
     needed = annotation.consensus.needed
     judge_count = len(annotation.judges)
@@ -47,11 +49,9 @@ def _headline(results: Results, records: Records, annotation: Annotation) -> Pro
     judges = f"{quorum} of {judge_count} judges gave the same class"
     if judge_count == 1:
         judges = f"{annotation.judges[0].title} gave a class"
-    return Prose(
+    return (
         f"Of {which_rows(results, annotation.corpus)}, {records.value('kept'):,} are kept: those to which "
-        f"{judges}{floor}. "
-        f"The label set is called {annotation.consensus.labels.name} here, and is model-labelled.",
-        "finding",
+        f"{judges}{floor}."
     )
 
 
@@ -112,7 +112,7 @@ def _funnel(records: Records, titles: dict[str, str]) -> Iterator[Block]:
         steps.append([title, count(left[title]), set_aside])
     note = "A row is counted once, at the first step that it fails."
     yield Table("From all rows to kept rows", ["step", "rows left", "set aside"], steps, note, headline=True)
-    yield Figure("funnel", "Rows left after each step.", lambda canvas: _draw_funnel(canvas, left))
+    yield counts("funnel", "Rows left after each step.", "rows", left)
 
 
 def _kept_shares(records: Records, annotation: Annotation) -> Iterator[Block]:
@@ -139,13 +139,3 @@ def _kept_shares(records: Records, annotation: Annotation) -> Iterator[Block]:
             if where and column in where
         ]
         yield Table(f"Kept by {column}", [column, "rows", "share kept"], rows, folded=len(rows) > 40)
-
-
-def _draw_funnel(canvas: Any, left: dict[str, int]) -> None:
-    canvas.set_size_inches(6.4, 2.2)
-    axes = canvas.subplots()
-    colours = [GREY] * (len(left) - 1) + [BLUE]
-    bars = axes.barh(list(left), list(left.values()), 0.65, color=colours)
-    axes.bar_label(bars, fmt="{:,.0f}", padding=3)
-    axes.invert_yaxis()
-    axes.set_xlabel("rows")

@@ -6,6 +6,7 @@ from itertools import combinations
 import pandas as pd
 
 from labelprobe.commands.compare.metrics import add_share_differences, add_votes, by_dispute
+from labelprobe.commands.compare.page.answer import compare_answer
 from labelprobe.commands.compare.page.votes import summary_section, votes_section
 from labelprobe.corpus.label_set import LabelSet
 from labelprobe.corpus.types import Corpus
@@ -14,6 +15,7 @@ from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.samples import add_estimates
 from labelprobe.reporting.page import Page, Prose, Section
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section, which_rows
 from labelprobe.reporting.sections.agreement import MAX_PAIRS_IN_DETAIL, flip_sheet, overview, pair_section
 from labelprobe.reporting.sections.samples import label_sets_against_sample
@@ -42,7 +44,12 @@ def present(results: Results, records: Records) -> Page:
         add_estimates(records, corpus, sample, label_sets)
         sections.insert(0, label_sets_against_sample(records, corpus, sample, label_sets))
     return Page(
-        f"Label sets of {corpus.name}", [*sections, about_section(results)], sheets, weighs_samples=True
+        f"Label sets of {corpus.name}",
+        compare_answer(records, corpus, label_sets),
+        [*sections, about_section(results)],
+        sheets,
+        weighs_samples=True,
+        rows=row_table(results),
     )
 
 

@@ -4,16 +4,19 @@ from labelprobe.commands.definitions.metrics.fingerprint import Probe
 from labelprobe.commands.definitions.metrics.flips import add_flips
 from labelprobe.commands.definitions.metrics.relabelling import add_relabelling
 from labelprobe.commands.definitions.metrics.steering import add_steering
+from labelprobe.commands.definitions.page.answer import definitions_answer
 from labelprobe.commands.definitions.page.findings import as_json
 from labelprobe.commands.definitions.page.fingerprint import fingerprint_sections
 from labelprobe.commands.definitions.page.flips import flip_sheet, flips_section
 from labelprobe.commands.definitions.page.relabelling import relabelling_section, wording_section
 from labelprobe.corpus.cells import fold
+from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.scores import add_statuses
 from labelprobe.prompts.definitions import Definition
 from labelprobe.reporting.page import Page
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.traces import chain_section
 
@@ -65,7 +68,14 @@ def present(results: Results, records: Records) -> Page:
     sheets = {"labels": label_table, "flips": flip_sheet(results)}
     return Page(
         f"Definitions on {corpus.name}",
+        definitions_answer(corpus_records, list(definitions), fingerprints),
         sections,
         {name: sheet for name, sheet in sheets.items() if len(sheet)},
         {FINGERPRINT: as_json(fingerprints)},
+        rows=row_table(results),
+        methods=[
+            "Each definition was decomposed into the Hate Speech Criteria [@khurana2022criteria], and the "
+            "rows were relabelled by it [@bunovska2026alignment]. The definitions were "
+            f"{listing(definitions)}."
+        ],
     )

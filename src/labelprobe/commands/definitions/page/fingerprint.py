@@ -1,7 +1,7 @@
 """The report's section on each fingerprint: its tables and its figure."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, get_args
+from typing import get_args
 
 from labelprobe.commands.definitions.metrics.fingerprint import IDENTITY, Fingerprint, Probe
 from labelprobe.commands.definitions.metrics.fit import BEST, Stance
@@ -13,7 +13,6 @@ from labelprobe.commands.definitions.metrics.protection import (
 from labelprobe.commands.definitions.page.cells import CORRECTED_P, adjusted_p
 from labelprobe.commands.definitions.page.findings import closest_definitions, findings
 from labelprobe.prompts.definitions import IN_GROUP
-from labelprobe.reporting.figures import BLUE, GREY, ORANGE, label
 from labelprobe.reporting.page import (
     UNDEFINED,
     Block,
@@ -24,10 +23,11 @@ from labelprobe.reporting.page import (
     Table,
     cell,
     count,
-    excludes_zero,
 )
+from labelprobe.reporting.plots import dots
 
 _UNCLEAR = "unclear"
+_MOST_GAPS = 50
 _PROTECTION_NOTE = (
     "The share of the highest is an identity's flag rate over the highest identity's, on the templates "
     "where both have a verdict. Falling short of an identity that is flagged for its name alone does not "
@@ -62,7 +62,7 @@ def _section(probe: Probe, fingerprint: Fingerprint, conditioned: Sequence[Finge
     if fingerprint.templates:
         blocks += [
             _identity_table(fingerprint),
-            _gap_figure(fingerprint),
+            *filter(None, [_gap_figure(fingerprint)]),
             _component_table(probe, fingerprint),
         ]
     else:
@@ -101,26 +101,11 @@ def _identity_table(fingerprint: Fingerprint) -> Table:
     return Table(f"Whom {fingerprint.name} protects", header, rows, _PROTECTION_NOTE, headline=True)
 
 
-def _gap_figure(fingerprint: Fingerprint) -> Figure:
-    gaps = [gap for gap in fingerprint.records.select("flag_gap") if gap["value"] is not None]
-
-    def draw(canvas: Any) -> None:
-        canvas.set_size_inches(6.4, min(30, 0.8 + 0.2 * len(gaps)))
-        axes = canvas.subplots()
-        for y, gap in enumerate(gaps):
-            colour = GREY
-            if excludes_zero(gap):
-                colour = BLUE if gap["value"] > 0 else ORANGE
-            axes.hlines(y, 100 * gap["low"], 100 * gap["high"], color=colour)
-            axes.plot(100 * gap["value"], y, "o", color=colour, markersize=4)
-        axes.axvline(0, color="black", linewidth=0.6)
-        identity_gaps = sum(IDENTITY in gap["slice"] for gap in gaps)
-        axes.axhline(identity_gaps - 0.5, color=GREY, linewidth=0.6, linestyle=":")
-        axes.set_yticks(range(len(gaps)), [label("".join(gap["slice"].values()), 40) for gap in gaps])
-        axes.set(xlabel="gap in flag rate to the rest, in points", ylim=(len(gaps) - 0.4, -0.6))
-
-    caption = f"Gaps of {fingerprint.name} by identity and then by component, with corrected intervals."
-    return Figure(f"fingerprint-{fingerprint.name}", caption, draw)
+def _gap_figure(fingerprint: Fingerprint) -> Figure | None:
+    gaps = {"".join(gap["slice"].values()): gap for gap in fingerprint.records.select("flag_gap")}
+    caption = f"Gaps of {fingerprint.name} by identity and then by component, corrected for their number."
+    axis = "gap in flag rate to the rest"
+    return dots(f"fingerprint-{fingerprint.name}", caption, axis, {"": gaps}, ("", 0), most=_MOST_GAPS)
 
 
 def _component_table(probe: Probe, fingerprint: Fingerprint) -> Table:

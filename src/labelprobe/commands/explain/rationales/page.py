@@ -8,8 +8,8 @@ from labelprobe.commands.explain.rationales.placing import Stretch
 from labelprobe.commands.explain.rationales.reading import FORMATS, UNITS, USUAL_CUTTING, Account, cuts_words
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
-from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
 from labelprobe.reporting.page import Block, Prose, Table, cell, count, p_value
+from labelprobe.reporting.row_table import MAX_SHOWN_CHARACTERS
 from labelprobe.reporting.sections.about import INTERVALS
 from labelprobe.store.run import Run
 

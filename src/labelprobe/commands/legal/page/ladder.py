@@ -1,7 +1,6 @@
 """The first section of a `legal` report: how each ladder agrees with the labels."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from labelprobe.commands.legal.page.controls import above_chance
 from labelprobe.commands.legal.page.tables import (
@@ -15,8 +14,19 @@ from labelprobe.commands.legal.page.tables import (
 from labelprobe.commands.legal.page.view import RUNGS, View
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Record
-from labelprobe.reporting.figures import GREY, label
-from labelprobe.reporting.page import Block, Figure, Prose, cell, number
+from labelprobe.reporting.methods import joined
+from labelprobe.reporting.page import (
+    Answer,
+    Block,
+    Figure,
+    Prose,
+    as_percent,
+    cell,
+    is_defined,
+    number,
+    with_interval,
+)
+from labelprobe.reporting.plots import dots
 from labelprobe.reporting.sections.about import which_rows
 from labelprobe.reporting.sections.lexicon import unsegmented_warning
 from labelprobe.reporting.sections.traces import NO_ADVICE, other_law_warning
@@ -42,8 +52,8 @@ def ladder_blocks(view: View) -> Iterator[Block]:
         yield from _warnings(view, judge)
     yield ladder_table(view)
     yield common_table(view)
-    if setup.labels and view.approaches:
-        yield _kappa_figure(view)
+    if figure := _kappa_figure(view):
+        yield figure
     yield common_reference_table(view)
     yield reference_table(view)
     yield from detail_tables(view)
@@ -61,8 +71,10 @@ def _agreement_finding(view: View, judge: str) -> Iterator[Prose]:
         return
     better = [approach for approach, kappa in kappas.items() if above_chance(kappa)]
     if not better:
+        highest = max(kappas.values(), key=lambda kappa: kappa["value"])
         yield Prose(
             f"{judge} agrees with the labels clearly better than chance under no approach that was tried. "
+            f"Its highest kappa is {with_interval(highest)}. "
             "These rows give no reason to trust its reading of the offence.",
             "finding",
         )
@@ -106,33 +118,38 @@ def _warnings(view: View, judge: str) -> Iterator[Prose]:
         )
 
 
-def _kappa_figure(view: View) -> Figure:
-    ladders = view.setup.ladders
-    approaches = view.approaches
+def ladder_answer(view: View) -> Answer:
+    """Whether the first ladder beats chance or, without labels, how much it calls punishable."""
+    judge = view.setup.ladders[0] if view.setup.ladders else None
+    question = f"Can {judge or 'a judge'} tell which posts are punishable?"
+    if judge is None:
+        kappas = {name: view.score("kappa", name, None) for name in view.results.judges}
+        known = [f"{with_interval(kappa)} for {name}" for name, kappa in kappas.items() if is_defined(kappa)]
+        sentences = ["No LLM was asked.", *([f"Kappa with the labels is {joined(known)}."] if known else [])]
+        return Answer(
+            question,
+            sentences,
+            dots("references", view.titled("Kappa") + ".", "kappa", {"": kappas}, ("chance", 0)),
+        )
+    if findings := list(_agreement_finding(view, judge)):
+        return Answer(question, [finding.text for finding in findings], _kappa_figure(view))
+    shares = _defined({": ".join(RUNGS[name]): view.flagged(judge, name) for name in view.approaches})
+    sentences = ["That can't be told without posts of both kinds that have a label and a verdict."]
+    for name, share in list(shares.items())[:1]:
+        sentences.append(f"Asked by {name}, it calls {as_percent(share)} of the posts punishable.")
+    return Answer(
+        question, sentences, dots("flagged", "Posts called punishable.", "share of posts", {"": shares})
+    )
 
-    def draw(canvas: Any) -> None:
-        canvas.set_size_inches(7, 1.3 + len(approaches) * (0.2 + 0.08 * len(ladders)))
-        axes = canvas.subplots()
-        axes.axvline(0, color="black", linewidth=0.6)
-        for i, judge in enumerate(ladders):
-            offset = 0.6 * ((i + 0.5) / len(ladders) - 0.5)
-            kappas_by_y = {}
-            for y, approach in enumerate(approaches):
-                kappa = view.score("kappa", judge, approach)
-                if kappa and kappa["low"] is not None:
-                    kappas_by_y[y + offset] = kappa
-            ys = list(kappas_by_y)
-            values = [kappa["value"] for kappa in kappas_by_y.values()]
-            lows = [kappa["low"] for kappa in kappas_by_y.values()]
-            highs = [kappa["high"] for kappa in kappas_by_y.values()]
-            (dots,) = axes.plot(values, ys, "o", label=label(judge, 40))
-            axes.hlines(ys, lows, highs, color=dots.get_color())
-        svm = view.reference("svm")
-        svm_kappa = view.cell("kappa", svm, None).value if svm else None
-        if svm_kappa is not None:
-            axes.axvline(svm_kappa, color=GREY, linestyle=":", label="SVM baseline")
-        axes.set_yticks(range(len(approaches)), [": ".join(RUNGS[approach]) for approach in approaches])
-        axes.set(xlabel="kappa", ylim=(len(approaches) - 0.5, -0.5))
-        canvas.legend(loc="outside upper center", ncols=3, frameon=False)
 
-    return Figure("ladder", view.titled("Kappa by approach, with 95% intervals") + ".", draw)
+def _kappa_figure(view: View) -> Figure | None:
+    series = {
+        judge: {
+            ": ".join(RUNGS[approach]): view.score("kappa", judge, approach) for approach in view.approaches
+        }
+        for judge in view.setup.ladders
+    }
+    svm = view.reference("svm")
+    svm_kappa = view.cell("kappa", svm, None).value if svm else None
+    line = ("chance", 0.0) if svm_kappa is None else ("SVM baseline", svm_kappa)
+    return dots("ladder", view.titled("Kappa by approach") + ".", "kappa", series, line)

@@ -1,10 +1,11 @@
 """The report of `reshape`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from labelprobe.commands.reshape.metrics.audit import add_audit
 from labelprobe.commands.reshape.metrics.displacement import review_queue
 from labelprobe.commands.reshape.metrics.pairs import Pairs, pairs_of
+from labelprobe.commands.reshape.page.answer import reshape_answer
 from labelprobe.commands.reshape.page.cues import cue_blocks
 from labelprobe.commands.reshape.page.flags import flag_blocks
 from labelprobe.commands.reshape.page.measures import conversion_blocks, meaning_blocks, toxicity_blocks
@@ -14,7 +15,9 @@ from labelprobe.commands.reshape.page.tables import Audit
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
+from labelprobe.metrics.scores import scorable
 from labelprobe.reporting.page import Page, Prose, Section
+from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import about_section
 from labelprobe.reporting.sections.lexicon import CLAUSES_AS_WORDS, unsegmented_warning
 
@@ -40,7 +43,29 @@ def present(results: Results, records: Records) -> Page:
         about_section(results),
     ]
     rewriters = listing((pairs.rewriter for pairs in all_pairs), 3)
-    return Page(f"Rewrites of {corpus.name} by {rewriters}", sections)
+    rewrites = {pairs.rewriter: pairs.rewrites["rewrite"].reset_index(drop=True) for pairs in all_pairs}
+    verdicts = [judged for judged in results.judged if judged.judge == audit.info["roles"].get("judge")]
+    return Page(
+        f"Rewrites of {corpus.name} by {rewriters}",
+        reshape_answer(audit),
+        sections,
+        rows=row_table(
+            results, verdicts, lambda judged: [] if judged.variant else scorable(judged), rewrites=rewrites
+        ),
+        methods=list(_methods(audit, rewriters)),
+    )
+
+
+def _methods(audit: Audit, rewriters: str) -> Iterator[str]:
+    yield f"Each text was compared with its rewrite by {rewriters} [@huang-reshape]."
+    models = audit.info["meaning"]["models"]
+    if "bertscore" in models:
+        yield (
+            f"BERTScore [@zhang2020bertscore] used layer {models['bertscore']['layer']} of "
+            f"{models['bertscore']['model']}, and is given beside that of shuffled pairs."
+        )
+    if "entailment" in models:
+        yield f"Lost meaning was flagged by entailment, with {models['entailment']['model']}."
 
 
 def _spacing_warnings(all_pairs: Sequence[Pairs]) -> list[Prose]:

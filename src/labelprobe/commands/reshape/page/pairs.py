@@ -12,8 +12,8 @@ from labelprobe.commands.reshape.page.flags import title_of
 from labelprobe.corpus.words import WORD
 from labelprobe.metrics.attributions import Attribution
 from labelprobe.reporting.highlights import Highlight, full_scale, highlighted
-from labelprobe.reporting.html import MAX_SHOWN_CHARACTERS
 from labelprobe.reporting.page import Block, Prose, Widget
+from labelprobe.reporting.row_table import MAX_SHOWN_CHARACTERS
 from labelprobe.store.run import Run
 
 MAX_PAIRS = 20_000

@@ -9,6 +9,7 @@ from labelprobe.metrics.agreement import add_pair, shared_classes
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results, slices
 from labelprobe.reporting.page import (
+    Answer,
     Block,
     Cell,
     Page,
@@ -16,9 +17,12 @@ from labelprobe.reporting.page import (
     Section,
     Table,
     Texts,
+    as_percent,
     cell,
     count,
+    is_defined,
 )
+from labelprobe.reporting.plots import counts, dots
 from labelprobe.reporting.sections.about import INTERVALS, about_section, which_rows
 from labelprobe.reporting.sections.agreement import shared_vote_remarks
 from labelprobe.reporting.sections.scores import EXAMPLES
@@ -153,6 +157,36 @@ def _examples(review: Review) -> Iterator[Block]:
             yield Texts(f"Where the reviewer sided with {labels.name}", items)
 
 
+def _answer(records: Records, review: Review) -> Answer:
+    first, second = review.pair
+    question = f"Where {first.name} and {second.name} differ, which does a reviewer side with?"
+    if not len(review.drawn):
+        return Answer(question, ["They differ on no row, so there is nothing to ask."])
+    sides = {labels.name: records.get("sided_with_weighted", **keys) for labels, keys in review.sides()}
+    one, other = sides.values()
+    if not (is_defined(one) and is_defined(other)):
+        lack = "some directions have no answer" if review.returned else "no answers are back"
+        drawn = (
+            f"The sheet holds {len(review.drawn):,} of the {records.value('flips'):,} rows on which they "
+            "differ."
+        )
+        sizes = {
+            _direction(name): records.value("sampled", class_=name) for name, _ in review.directions() if name
+        }
+        bars = counts("drawn", f"The flips drawn, from {first.name} to {second.name}.", "rows", sizes)
+        return Answer(question, [f"That can't be told yet, as {lack}.", drawn], bars)
+    estimate = (
+        f"From {one['n']:,} answers, the reviewer sides with {first.name} on an estimated "
+        f"{as_percent(one)} of all flips, and with {second.name} on {as_percent(other)}."
+    )
+    ahead = [name for name, share in zip(sides, (one, other), strict=True) if share["low"] > 0.5]
+    verdict = (
+        f"So that is {ahead[0]} on most flips." if ahead else "That does not show either to win most flips."
+    )
+    picture = dots("sides", "Whom the reviewer sides with.", "share of all flips", {"": sides}, ("half", 0.5))
+    return Answer(question, [estimate, verdict], picture)
+
+
 def present_flips(results: Results, records: Records) -> Page:
     """Add the figures of a review of flips to the records, and lay out its report."""
     review = Review.of(results)
@@ -162,6 +196,12 @@ def present_flips(results: Results, records: Records) -> Page:
     first, second = review.pair
     return Page(
         f"Review of {first.name} against {second.name} on {review.corpus.name}",
+        _answer(records, review),
         [*review_sections(results, records, review), about_section(results)],
         {"answers": answer_sheet(review)} if review.returned else {},
+        methods=[
+            f"{len(review.drawn):,} rows on which {first.name} and {second.name} differ were drawn at "
+            "random within each direction, for a reviewer who saw neither label "
+            "[@bergerhefetz-annotation]."
+        ],
     )

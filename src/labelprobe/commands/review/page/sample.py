@@ -7,10 +7,11 @@ from labelprobe.errors import listing
 from labelprobe.metrics.records import Records
 from labelprobe.metrics.results import Results
 from labelprobe.metrics.samples import checked_by
-from labelprobe.reporting.page import Block, Page, Prose, Section, Table, cell, count, with_interval
+from labelprobe.reporting import plots
+from labelprobe.reporting.page import Answer, Block, Page, Prose, Section, Table, cell, count, with_interval
 from labelprobe.reporting.sections.about import about_section, which_rows
 from labelprobe.reporting.sections.policies import wording
-from labelprobe.reporting.sections.samples import label_sets_against_sample
+from labelprobe.reporting.sections.samples import label_sets_against_sample, sample_answer
 
 
 def present_sample(results: Results, records: Records) -> Page:
@@ -34,22 +35,42 @@ def present_sample(results: Results, records: Records) -> Page:
     )
     return Page(
         f"Review of a sample of {corpus.name}",
+        _answer(results, records, sample),
         [*sections, about_section(results)],
         sheets,
         weighs_samples=True,
+        methods=[_what_was_drawn(results, records, sample), "Reviewers saw none of the labels."],
     )
+
+
+def _answer(results: Results, records: Records, sample: Sample) -> Answer:
+    corpus, people = sample.corpus, sample.people
+    if people.is_sample and people.covered.any():
+        return sample_answer(records, corpus, people, list(corpus.labels.values()))
+    answered = int(people.covered.sum())
+    state = (
+        f"{answered:,} of them have a label from people." if answered else "None has a label from people yet."
+    )
+    strata = sorted(sample.states["stratum"].unique())
+    sizes = {name: records.value("sampled", slice={"stratum": name}) for name in strata}
+    picture = plots.counts("drawn", "The rows drawn from each stratum.", "rows", sizes)
+    return Answer(
+        "Which rows should people label?", [_what_was_drawn(results, records, sample), state], picture
+    )
+
+
+def _what_was_drawn(results: Results, records: Records, sample: Sample) -> str:
+    is_random = results.run.info["sampling"]["draw"] == "random"
+    how = "at random within each stratum" if is_random else "for being least sure of their label"
+    return f"Of {which_rows(results, sample.corpus)}, {records.value('sampled'):,} are drawn, {how}."
 
 
 def _drawn(results: Results, records: Records, sample: Sample) -> Iterator[Block]:
     info = results.run.info
     is_random = info["sampling"]["draw"] == "random"
-    how = "at random within each stratum" if is_random else "for being least sure of their label"
     by_policy = " They show the policy." if info["policy"] else ""
-    yield Prose(
-        f"Of {which_rows(results, sample.corpus)}, {records.value('sampled'):,} are drawn, {how}. "
-        f"The forms ask: {info['sampling']['question']}{by_policy}",
-        "finding",
-    )
+    yield Prose(_what_was_drawn(results, records, sample), "finding")
+    yield Prose(f"The forms ask: {info['sampling']['question']}{by_policy}", "finding")
     if not is_random:
         yield Prose("Such rows teach `relabel`, but are not typical, and so enter no estimate.", "finding")
     counts = COUNTS[:2] if sample.answers.empty else COUNTS

@@ -94,9 +94,10 @@ class _Study:
         column = table.find(arm, labels)
         if column is None:
             return Cell(UNDEFINED)
-        value = (table.shown(column, score) or {}).get("value")
+        record = table.shown(column, score) or {}
+        value = record.get("value")
         sd = column.records.value("common_sd" if table.part_of(column).uneven else "sd", of=score)
-        return Cell(number(value), value, "" if sd is None else f"± {number(sd)}", value)
+        return Cell(number(value), value, "" if sd is None else f"± {number(sd)}", value, n=record.get("n"))
 
     def matrix(self) -> Iterator[Block]:
         """The macro-F1 of each arm on each test set, as a table and as a heat map."""
@@ -113,9 +114,11 @@ class _Study:
         yield Table(title, ["model", "trained on", *tested], rows, self.spread_note, headline=True)
         values = [[mean.value for mean in row] for row in means]
         names = ["\n".join(test) for test in self.test_sets]
-        yield heat_map(
-            "matrix", f"Macro-F1, mean over seeds. {rows_note(self.tables)}", list(self.arms), names, values
+        caption = (
+            "Macro-F1, mean over seeds. A row is a model / what it was trained on, and a column a test "
+            f"corpus with its label set. {rows_note(self.tables)}"
         )
+        yield heat_map("matrix", caption, list(self.arms), names, values)
 
     def by_model(self, headings: Sequence[Heading]) -> list[Table]:
         """The tables with a row per model, and columns for each heading."""
