@@ -14,6 +14,8 @@ from planted import build_decoder, build_encoder, planted_rows, write_csv
 from tenacity import wait_none
 
 import labelprobe
+import labelprobe.cli  # Its help takes the width as it is now.
+from labelprobe import terminal
 from labelprobe.config.schema import validate
 from labelprobe.corpus.types import Corpus
 from labelprobe.judges.llm.judge import LLMJudge
@@ -47,6 +49,18 @@ def _in_own_folder(tmp_path, monkeypatch):
     """No test writes in the checkout or in the user's cache."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture(autouse=True)
+def _sentences_are_not_wrapped(request, monkeypatch):
+    """A line break would hide a sentence that must not be printed."""
+    if "real_width" not in request.fixturenames:
+        monkeypatch.setattr(terminal, "WIDTH", 2000)
+
+
+@pytest.fixture
+def real_width():
+    return terminal.WIDTH
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from labelprobe.cli.next_step import next_step
 from labelprobe.commands import part_of
 from labelprobe.config.overrides import load_config, parse_overrides
 from labelprobe.reporting.page import with_interval
+from labelprobe.reporting.terms import terms
 from labelprobe.terminal import show_table
 
 
@@ -79,11 +80,71 @@ def test_a_judge_does_not_come_first_by_skipping_the_hard_rows():
     )
 
 
+def test_ties_and_coins_have_no_winner():
+    text = answer(judged(a=wrong_on(0), b=wrong_on(0)))
+    assert "as b does" in text and "highest" not in text
+    text = answer(judged(coin=wrong_on(0.5), constant=lambda label, *_: 0 * label))
+    assert "can't be told from guessing" in text and "ahead" not in text
+
+
+def test_a_gap_on_other_rows_than_the_ranking_says_so():
+    is_first = np.arange(400) < 30
+
+    def few(label, *_):
+        return np.where(is_first, (label ^ (np.arange(400) % 3 == 0)).astype(str), "")
+
+    def weak(label, kind, rng):
+        return np.where(is_first, label, wrong_on(0.3)(label, kind, rng))
+
+    text = answer(judged(few=few, weak=weak, strong=lambda label, *_: label ^ (np.arange(400) == 0)))
+    assert "On the 400 rows that it shares with the next, strong, it is clearly behind" in text
+
+
+def test_skipped_rows_are_warned_of_and_stand_in_the_methods():
+    run = judged(judge=lambda label, kind, _: np.where(kind == "a", "", label.astype(str)))
+    assert "no verdict from judge on 100 of 400 rows" in run.info["findings"][1]["text"]
+    assert "no verdict on up to 100" in (run.path / "paper/methods.txt").read_text()
+    whole = judged(other=wrong_on(0.1))
+    assert "no verdict" not in whole.report.read_text()
+
+
+def test_an_annotator_among_the_judges_does_not_hide_the_others():
+    votes = {"saved": "sample-votes", "column": "voter_1"}
+    run = labelprobe.evaluate(
+        corpus="sample-votes", judges={"person": votes, "model": lambda texts: [0.1] * len(texts)}
+    )
+    assert "model has a macro-F1" in answer(run) and "annotator test at epsilon 0.15" in answer(run)
+
+
+def test_each_output_of_a_model_is_in_its_answer(zoo):
+    corpus = {"path": zoo, "labels": {"walrus": {"column": "label"}, "wide": {"column": "wide"}}}
+    run = labelprobe.train(model="svm", train={"corpus": corpus, "labels": ["walrus", "wide"]})
+    assert "zoo under walrus" in answer(run) and "zoo under wide" in answer(run)
+
+
+def test_every_term_has_a_whole_sentence():
+    assert [term.name for term in terms() if not term.means.endswith(".")] == []
+
+
+def test_a_hebrew_name_keeps_to_itself_in_a_sentence():
+    run = judged(**{"שופט 2": wrong_on(0.1)})
+    assert "How well does <bdi>שופט 2</bdi> match" in run.report.read_text()
+
+
+def test_a_drawn_sample_is_followed_by_reading_its_answers():
+    assert next_step(labelprobe.review(corpus="sample", budget=20, out="asked"))[1][:2] == [
+        "review",
+        "out=asked",
+    ]
+
+
 def test_the_worst_slice_is_named_unless_all_are_alike():
     run = judged(by="kind", judge=lambda label, kind, _: label ^ (kind == "c"))
-    assert "least often right on kind = c: 0.0%" in answer(run)
+    assert "least often right on kind = c: 0.0%" in answer(run) and "luck" not in answer(run)
+    assert "partly bad luck" in answer(judged(by="kind", even=wrong_on(0.2)))
     opening = run.report.read_text().partition("</header>")[0]
     assert "figures/worst-slices.pdf" in opening
+    assert "most confident" not in opening
     assert opening.count("labelled positive, predicted negative") == 2
     assert "least often" not in answer(judged(rows=200, by="kind", perfect=wrong_on(0)))
 
@@ -121,7 +182,7 @@ def test_a_study_names_a_difference_only_where_there_is_one(zoo, tiny_encoder):
     alike = {"all": mixes["narrow"], "most": mixes["narrow"] | {"limit": 200}}
     assert "ahead" not in answer(labelprobe.train(mixes=alike, **keys))
     text = answer(labelprobe.train(mixes=mixes, **keys | {"models": [tiny_encoder], "epochs": 1}))
-    assert "differences are clear" not in text
+    assert "With one seed" in text
 
 
 def test_an_end_that_would_round_to_the_value_beside_it_gets_more_places():
@@ -131,7 +192,7 @@ def test_an_end_that_would_round_to_the_value_beside_it_gets_more_places():
 
 
 @pytest.mark.parametrize("command", EVERY)
-def test_every_report_opens_on_its_answer_and_all_its_warnings(command, unbroken, capsys):
+def test_every_report_opens_on_its_answer_and_all_its_warnings(command, unbroken, capsys, real_width):
     _, run, _ = unbroken(command)
     capsys.readouterr()
     assert main(["report", f"out={run.path}"]) == 0
@@ -158,7 +219,7 @@ def test_the_next_command_runs_as_printed_whatever_the_names(capsys):
     Path(corpus["path"]).rename("it's $(here).csv")
     keys = [
         "corpus=it's $(here).csv",
-        "corpus.labels={v1.0: {column: old}, b: {column: animal, positive: walrus, negative: [otter, heron]}}",
+        "corpus.labels={v1.0: {column: old}, b: {column: animal, contains: walrus}}",
     ]
     assert main(["compare", *keys]) == 0
     program, *words = shlex.split(capsys.readouterr().out.rpartition(":\n")[2].replace("\\\n", ""))
@@ -166,7 +227,7 @@ def test_the_next_command_runs_as_printed_whatever_the_names(capsys):
     assert labelprobe.Run("next").value("flips") == 20
 
 
-def test_a_wide_table_is_printed_in_parts_with_its_figures_whole(capsys):
+def test_a_wide_table_is_printed_in_parts_with_its_figures_whole(capsys, real_width):
     figures = [f"0.{number:03}\n0.100 to 0.900" for number in range(12)]
     show_table("Wide", ["judge", *map(str, range(12))], [["a rather long name", *figures]])
     printed = capsys.readouterr().out

@@ -70,10 +70,13 @@ def test_a_caption_gives_n_and_what_the_intervals_are():
     rows = [["a", cell(FIGURE)], ["b", cell(FIGURE | {"n": 12})]]
     assert (
         latex.caption_of(Table("T", ["", "x"], rows), "")
-        == "T. n = 12 to 860. Small figures are 95% intervals."
+        == "T. Figures rest on n = 12 to 860. Small figures are 95% intervals."
     )
     bare = [["a", cell(FIGURE | {"low": None, "high": None})]]
-    assert latex.caption_of(Table("T", ["", "x"], bare), "") == "T. n = 860. The figures have no intervals."
+    assert (
+        latex.caption_of(Table("T", ["", "x"], bare), "")
+        == "T. Figures rest on n = 860. The figures have no intervals."
+    )
 
 
 def test_a_csv_has_whole_figures_and_no_formula():
@@ -102,14 +105,25 @@ def test_the_methods_follow_the_settings_and_cite_what_was_used(zoo, tiny_encode
         model=tiny_encoder, train=zoo, epochs=1, batch_size=8, learning_rate=3e-4, lora="true"
     )
     methods = (tuned.path / "paper/methods.txt").read_text()
-    rows = tuned.info["training"]["data"][0]["train"]
-    for fact in (f"on {rows} rows of zoo", "rate of 0.0003", "batches of 8", "(Hu et al., 2022) of rank 16"):
+    for fact in (
+        "zoo under original (240 rows)",
+        "held out 24",
+        "rate of 0.0003",
+        "batches of 8",
+        "(Hu et al., 2022) of rank 16",
+    ):
         assert fact in methods
-    assert "best epoch" not in methods and "seeds" not in methods
+    assert "threshold" not in methods and "seeds" not in methods
     cited = re.findall(r"\\citep\{(.*?)\}", (tuned.path / "paper/methods.tex").read_text())
     listed = re.findall(r"(?m)^@\w+\{(.*),", (tuned.path / "paper/references.bib").read_text())
     assert set(",".join(cited).split(",")) == set(listed)
-    baseline = (labelprobe.train(model="svm", train="sample").path / "paper/methods.txt").read_text()
+    keys = {"threshold": {"precision": 0.9}, "class_weights": "balanced"}
+    baseline = (
+        labelprobe.train(models=["svm"], train="sample", **keys).path / "paper/methods.txt"
+    ).read_text()
+    assert all(
+        fact in baseline for fact in ("(384 rows)", "precision of at least 0.9", "weights were balanced")
+    )
     assert "AdamW" not in baseline and "rude (model-labelled)" in baseline
 
 

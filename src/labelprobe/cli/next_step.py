@@ -73,7 +73,7 @@ def _step_after(run: Run) -> Step | None:
 
 def _after_review(run: Run, corpus: list[str]) -> Step | None:
     if "labels.jsonl" not in run.info["manifest"] or not any(run.lines("labels")):
-        if not any(run.lines("sample")):
+        if "sampling" not in run.info and not any(run.lines("sample")):
             return None
         return "once the sheet is filled in, read it", ["review", _word("out", run), "answers=FILLED.xlsx"]
     if "sampling" in run.info:
@@ -82,6 +82,8 @@ def _after_review(run: Run, corpus: list[str]) -> Step | None:
 
 
 def _after_compare(run: Run, corpus: list[str]) -> Step | None:
+    if (run.metrics["metric"] == "prevalence").any():  # People have answered already.
+        return None
     for record in run.metrics.query("metric == 'flips' and value > 0").head(1).itertuples():
         pair = _word("labels", [record.labels, record.against])
         return "have a person judge the flips", ["review", *corpus, pair]

@@ -182,6 +182,8 @@ def waterfall(
             if x < len(bars) - 1:
                 axes.hlines(level, x - 0.3, x + 1.3, color=GREY, linewidth=0.6)
             text = f"{record['value']:z.2f}"
+            if is_step:
+                text = f"{'costs' if record['value'] >= 0 else 'gives'} {abs(record['value']):.2f}"
             axes.annotate(
                 text, (x, max(base, level, *whisker)), (0, 3), textcoords="offset points", ha="center"
             )

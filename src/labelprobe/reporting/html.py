@@ -1,5 +1,6 @@
 """The report as one self-contained HTML page, which runs no script but its own."""
 
+import re
 import unicodedata
 from base64 import b64encode
 from functools import cache
@@ -7,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from markupsafe import Markup
 
 from labelprobe.corpus.cleaning_steps import HANDLE, INVISIBLE, URL
 from labelprobe.reporting.page import Page
@@ -14,6 +16,8 @@ from labelprobe.reporting.row_table import MAX_SHOWN_CHARACTERS
 from labelprobe.reporting.terms import Glossary
 from labelprobe.terminal import printable
 
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RIGHT_TO_LEFT = re.compile(rf"""({_LETTER}(?:[ '"_-]?(?:{_LETTER}|\d++(?![.,%]\d*)))*)""")
 _SCRIPT = Path(__file__).parent / "templates" / "rows.js"
 
 
@@ -33,6 +37,14 @@ def direction(text: str) -> str:
 def _shown(text: str) -> str:
     text = printable(INVISIBLE.sub("", text))
     return text if len(text) <= MAX_SHOWN_CHARACTERS else f"{text[:MAX_SHOWN_CHARACTERS]} […]"
+
+
+def _prose(text: str) -> Markup:
+    """An English sentence in which each right-to-left name keeps to itself, and moves nothing around it."""
+    pieces = _RIGHT_TO_LEFT.split(_shown(text))
+    return Markup().join(
+        Markup("<bdi>{}</bdi>").format(piece) if place % 2 else piece for place, piece in enumerate(pieces)
+    )
 
 
 def render_html(page: Page, figures: dict[int, Path], table_names: dict[int, str], methods: str) -> str:
@@ -63,6 +75,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "direction": direction,
         "shown": _shown,
+        "prose": _prose,
         "kind": lambda block: type(block).__name__,
         "png": pass_context(lambda context, figure: context["images"][id(figure)]),
         "file": pass_context(lambda context, block: context["files"][id(block)]),

@@ -75,7 +75,9 @@ def caption_of(table: Table, rows_covered: str) -> str:
     size = rows_covered
     if sizes:
         size = (
-            f"n = {min(sizes):,}." if min(sizes) == max(sizes) else f"n = {min(sizes):,} to {max(sizes):,}."
+            f"Figures rest on n = {min(sizes):,}."
+            if min(sizes) == max(sizes)
+            else f"Figures rest on n = {min(sizes):,} to {max(sizes):,}."
         )
     intervals = ""
     if with_interval and "95%" not in table.note:

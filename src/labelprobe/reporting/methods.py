@@ -35,7 +35,7 @@ def methods_of(page: Page, records: Records, results: Results) -> str:
 def joined(names: Sequence[str], most: int = 6) -> str:
     """Names as a sentence lists them."""
     if len(names) > most:
-        return listing(names, most)
+        return listing(names, most, longest=300)
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
@@ -53,6 +53,14 @@ def _data(results: Results) -> Iterator[str]:
         labelled = f", with the labels {joined(label_sets)}" if label_sets else ""
         corpora.append(f"{size} {kind} of {name}{cited_for(corpus.credit)}{labelled}")
     yield f"We report on {'; and on '.join(corpora)}."
+    for name in results.corpora:
+        on_corpus = [judged for judged in results.judged if judged.corpus.name == name]
+        if lacking := max((int(judged.verdicts["label"].isna().sum()) for judged in on_corpus), default=0):
+            yield (
+                f"A judge has no verdict on up to {lacking:,} of the rows of {name}, as it was trained on "
+                "them, was not asked or gave no class; unless said otherwise, those count in none of its "
+                "scores."
+            )
     all_labels = (labels for corpus in results.corpora.values() for labels in corpus.labels.values())
     if any(labels.aggregate == "dawid-skene" for labels in all_labels):
         yield "Where so marked, votes were turned into labels by the Dawid-Skene model [@dawid1979maximum]."
@@ -64,6 +72,8 @@ def _label_set(labels: LabelSet) -> str:
         facts.append("model-labelled")
     if labels.is_sample:
         facts.append(f"a stratified random sample of {labels.covered.sum():,} rows")
+    elif not labels.covered.all():
+        facts.append(f"on {labels.covered.sum():,} rows")
     if labels.votes is not None:
         facts.append("Dawid-Skene" if labels.aggregate == "dawid-skene" else "the majority of the votes")
     return f"{labels.name} ({'; '.join(facts)})" if facts else labels.name
@@ -72,19 +82,24 @@ def _label_set(labels: LabelSet) -> str:
 def _judges(results: Results) -> Iterator[str]:
     if results.run.info["command"] == "train":
         return
-    described = [_judge(name, info) for name, info in results.judges.items() if info.get("model")]
+    arms: dict[str, list[dict[str, Any]]] = {}
+    for name, info in results.judges.items():
+        arms.setdefault(info.get("arm", name), []).append(info)
+    described = [_judge(name, seeds[0], len(seeds)) for name, seeds in arms.items() if seeds[0].get("model")]
     if described:
         yield f"Verdicts came from {joined(described)}."
 
 
-def _judge(name: str, info: Mapping[str, Any]) -> str:
+def _judge(name: str, info: Mapping[str, Any], seeds: int) -> str:
     facts = [] if info["model"] == name else [str(info["model"])]
     if "mode" in info:
         facts.append("scoring each allowed answer" if info["mode"] == "score" else "writing its answer")
     if info.get("calibration"):
         facts.append(f"with {info['calibration'].replace('_', '-')} calibration")
     if info.get("threshold") is not None:
-        facts.append(f"at a threshold of {info['threshold']}")
+        facts.append(f"at a threshold of {float(info['threshold']):.3g}")
+    if seeds > 1:
+        facts.append(f"over {seeds} seeds")
     return f"{name} ({', '.join(facts)})" if facts else name
 
 

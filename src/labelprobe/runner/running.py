@@ -221,6 +221,11 @@ def _opened(folder: Path) -> Run:
     return run
 
 
+def shows_texts(run: Run) -> bool:
+    """Whether a run's keys let its report show texts."""
+    return run.config.get("texts") != "false"
+
+
 def finish(
     writer: RunWriter,
     present: Presenter,
@@ -239,7 +244,7 @@ def finish(
         with stage("Computing the figures"):
             results = Results.of(Run(folder.path))
             page = with_corpus_warnings(with_sample_warnings(present(results, records), results), results)
-        if not (results.run.config.get("texts") != "false" if texts is None else texts):
+        if not (shows_texts(results.run) if texts is None else texts):
             page = page.without_texts()
         with stage("Writing the report"):
             folder.write(lambda scratch: publish(page, records, results, scratch), *REPORT_FOLDERS)

@@ -98,7 +98,7 @@ def test_the_controls_catch_who_contradicts_or_ignores_the_norm(tmp_path, capsys
     assert value(run, "contradiction_rate", judge="contrary", class_="neither") == 9 / 12
     decoy = {"task": "decoy/statute_title/400", "variant": None}
     assert [value(run, "kappa", judge=name, **decoy) for name in scripts] == [0, 1, 0]
-    said = " ".join(capsys.readouterr().out.split())
+    said = capsys.readouterr().out
     assert [f"Warning: {name} contradicts itself" in said for name in scripts] == [True, False, False]
     assert [f"Warning: {name} ignores the norm" in said for name in scripts] == [False, True, True]
     assert "better than chance in 2 of 2 cases (drugs by title, 400 by title)" in said

@@ -74,6 +74,12 @@ def test_a_study_stands_with_its_mean_and_a_single_seed_is_warned_of(frame, tiny
     )
 
 
+def test_a_run_without_texts_keeps_them_out_of_the_joint_report(frame):
+    runs = [evaluated("a", "good", texts=False), evaluated("b", "wide")]
+    assert frame["text"][0] not in labelprobe.report(runs=runs, out="both").report.read_text()
+    assert frame["text"][0] in labelprobe.report(runs=runs, out="both", texts=True).report.read_text()
+
+
 def test_runs_that_cannot_be_compared_are_refused_and_nothing_is_written(frame):
     first = evaluated("a", "good")
     frame.assign(text=frame["text"] + " again").to_csv("other.csv", index=False)

@@ -39,6 +39,8 @@ def present(results: Results, records: Records) -> Page:
     who = "do the judges" if len(results.judges) > 1 else f"does {listing(results.judges)}"
     answer = judges_answer(f"How well {who} match the labels?", checked.main, records, tables)
     methods = [f"Rows with the status {listing(statuses)} were scored as negative."] if statuses else []
+    if records.select("winning_rate"):
+        methods.append(f"The alternative annotator test had an epsilon of {epsilon}.")
     sheets = {"predictions": prediction_sheet(results)}
     return Page(
         title, answer, sections, sheets, weighs_samples=True, rows=row_table(checked.main), methods=methods

@@ -28,7 +28,11 @@ def explain_answer(
     categories, words = (_raising(means, kind) for kind in ("category", "word"))
     sentences = [*_weightiest(categories, words, target, len(explained.rows)), _trust(records)]
     caption = f"Kinds of words that raise the probability of {target}, per text that has them."
-    pictured = dict(list(categories.items())[:_PICTURED])
+    named = {
+        *[name for name, mean in categories.items() if significant(mean)][:_NAMED],
+        *islice(categories, _PICTURED - _NAMED),
+    }
+    pictured = {name: mean for name, mean in categories.items() if name in named}
     picture = dots("weightiest", caption, "mean SHAP value", {"": pictured}, ("", 0))
     falls = {"top words": records.get("top_drop"), "random words": records.get("random_drop")}
     caption = "How far the probability of the verdict falls when words are deleted."
@@ -37,7 +41,7 @@ def explain_answer(
         (word, f"{with_interval(mean)} on average, in {mean['n']:,} texts")
         for word, mean in list(words.items())[:_NAMED]
     ]
-    texts = Texts(f"The words that raise {target} most surely", items)
+    texts = Texts(f"Words that raise the probability of {target}", items)
     return Answer(question, sentences, picture, texts, meanings(pictured, lexicon))
 
 
@@ -55,15 +59,19 @@ def _weightiest(
     categories: dict[str, Record], words: dict[str, Record], target: str, texts: int
 ) -> list[str]:
     """It names categories and only counts words, which may be slurs."""
-    if any(map(significant, categories.values())):
-        first = dict(islice(categories.items(), _NAMED))
-        sizes = "; ".join(f"{name}, by {with_interval(mean)}" for name, mean in first.items())
+    if clear := [name for name, mean in categories.items() if significant(mean)][:_NAMED]:
+        sizes = "; ".join(f"{name}, by {with_interval(categories[name], beside=0)}" for name in clear)
         sentences = [
-            f"In {texts:,} texts, the probability of {target} is raised most surely by these kinds of "
-            f"words: {sizes}."
+            f"In {texts:,} texts, these kinds of words clearly raise the probability of {target}: {sizes}."
         ]
-        if unclear := [name for name, mean in first.items() if not significant(mean)]:
-            sentences.append(f"Among so many kinds, {joined(unclear)} may be there by chance.")
+        largest = max(categories[name]["value"] for name in clear)
+        larger = [
+            name for name, mean in categories.items() if mean["value"] > largest and not significant(mean)
+        ]
+        if larger:
+            sentences.append(
+                f"It may weigh {joined(larger[:_NAMED])} more, but these texts are too few to tell."
+            )
         return sentences
     if clear_words := sum(map(significant, words.values())):
         return [f"In {texts:,} texts, {clear_words:,} word(s) clearly raise the probability of {target}."]

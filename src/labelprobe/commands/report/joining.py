@@ -97,7 +97,11 @@ def join(runs: Mapping[str, Run]) -> Joined:
 
 
 def _about(run: Run) -> dict[str, Any]:
-    return {"command": run.info["command"], "id": run.info.get("id")}
+    return {
+        "command": run.info["command"],
+        "id": run.info.get("id"),
+        "negative": run.config.get("count_as_negative", []),
+    }
 
 
 def _covered(results: Results) -> str:

@@ -15,7 +15,12 @@ from labelprobe.reporting.row_table import row_table
 from labelprobe.reporting.sections.about import INTERVALS, about_section, name_of
 from labelprobe.reporting.sections.comparisons import difference_table, uneven_blocks
 from labelprobe.reporting.sections.judges_answer import judges_answer
-from labelprobe.reporting.sections.left_out import left_out, model_labels_warning, one_class_warning
+from labelprobe.reporting.sections.left_out import (
+    left_out,
+    model_labels_warning,
+    one_class_warning,
+    skipped_rows_warning,
+)
 from labelprobe.reporting.sections.scores import matrix_blocks, prediction_sheet
 
 _SCORES = ("macro_f1", "balanced_accuracy", "accuracy", "precision", "recall", "f1", "auc")
@@ -31,6 +36,7 @@ def present(results: Results, records: Records) -> Page:
         *warnings,
         *matrix_blocks(results, tables),
         *uneven_blocks(tables),
+        *skipped_rows_warning(results, tables),
         *one_class_warning(results.judged),
         *model_labels_warning(results.judged),
         *_seed_warning(results, tables),
@@ -47,7 +53,12 @@ def present(results: Results, records: Records) -> Page:
         weighs_samples=True,
         rows=row_table(results, results.first_seeds()),
         methods=[
-            f"The {len(runs)} runs were compared on the rows that all of them have, by paired differences."
+            f"The {len(runs)} runs were compared on the rows that all of them have, by paired differences.",
+            *(
+                f"In {name}, rows that were {listing(run['negative'])} were scored as negative."
+                for name, run in runs.items()
+                if run["negative"]
+            ),
         ],
     )
 

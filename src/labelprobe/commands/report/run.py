@@ -6,7 +6,7 @@ from labelprobe.commands.report.joining import join, named_runs
 from labelprobe.commands.report.page import present
 from labelprobe.errors import UserError, listing
 from labelprobe.runner.rows import store_rows
-from labelprobe.runner.running import RunRequest, finish, open_run
+from labelprobe.runner.running import RunRequest, finish, open_run, shows_texts
 from labelprobe.runner.writer import holding
 from labelprobe.store.run import Run
 from labelprobe.terminal import say
@@ -20,7 +20,10 @@ def run(settings: Config) -> Run:
 def _side_by_side(settings: Config) -> Run:
     """Make a run of the common rows and the verdicts on them, which then needs the others no more."""
     assert settings.runs
-    joined = join(named_runs(settings.runs, settings.folder("report")))
+    runs = named_runs(settings.runs, settings.folder("report"))
+    if settings.texts is None:
+        settings = settings.model_copy(update={"texts": all(map(shows_texts, runs.values()))})
+    joined = join(runs)
     with open_run(RunRequest("report", settings, {}, growing=("runs",))) as writer:
         store_rows(writer, joined.selections)
         writer.write_lines("verdicts", joined.verdicts())

@@ -1,6 +1,7 @@
 """Judges against people's votes: cross-entropy, agreement, and whether a judge may replace an annotator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from labelprobe.errors import listing
 from labelprobe.metrics.against_votes import (
@@ -174,7 +175,9 @@ def _test_blocks(records: Records, pairs: Sequence[AgainstVotes], epsilon: float
         yield Table(title, ["annotator", "texts", "advantage", "corrected p"], people, folded=True)
 
 
-def replacement_sentences(records: Records, judged: Judged, labels: str) -> Iterator[str]:
+def replacement_sentences(
+    records: Records, judged: Judged, labels: str, config: Mapping[str, Any]
+) -> Iterator[str]:
     """The outcome of the alternative annotator test in one sentence, if that was run and could tell."""
     for pair in against_votes([judged]):
         view = pair.view_of(records)
@@ -182,8 +185,8 @@ def replacement_sentences(records: Records, judged: Judged, labels: str) -> Iter
         if pair.labels.name == labels and rate and rate["n"] >= FEWEST_PEOPLE:
             outcome = "passes" if rate["value"] >= PASSING_RATE else "does not pass"
             yield (
-                f"It {outcome} the alternative annotator test, where it wins against "
-                f"{round(rate['value'] * rate['n']):,} of {rate['n']:,} people and needs half."
+                f"It {outcome} the alternative annotator test at epsilon {config['epsilon']}: it wins "
+                f"against {round(rate['value'] * rate['n']):,} of {rate['n']:,} people and needs half."
             )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from labelprobe.corpus.types import Corpus
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Record, Records, significant
@@ -56,37 +58,52 @@ def judges_answer(
     scored = all_scored(tables)
     if not scored:
         return _without_scores(question, results, records)
-    first = next((each for each in scored if (each.table.corpus.name, each.column.labels) == home), None)
-    first = first or min(scored, key=lambda each: _is_doubtful(each, scored[0].table.corpus))
+    first = min(scored, key=lambda each: _precedence(each, home, scored[0].table.corpus))
     part = first.table.part_of(first.column)
     rivals = [each for each in scored if each.test_set == first.test_set and each.column in part.columns]
     best, *others = sorted(rivals, key=lambda each: -each.score["value"])
     slices = _slices_by_accuracy(best) if with_slices else []
-    elsewhere = [each for each in scored if each.column.name == best.column.name and each is not best]
     judged = _verdicts_of(results, best)
+    elsewhere = [each for each in scored if _model_of(each) == _model_of(best) and each is not best]
     further = [
-        *(replacement_sentences(records, judged, best.column.labels) if judged else ()),
+        *(replacement_sentences(records, judged, best.column.labels, results.run.config) if judged else ()),
         *_worst_slice(slices),
         *_lowest_elsewhere(best, elsewhere),
     ]
-    sentences = [
-        _main_score(best, len(rivals)),
-        _lead(best, others[0]) if others else _chance(best),
-        *further[:1],
-    ]
-    mistakes = None
-    if judged:
-        labels = reference_for(judged, judged.corpus.labels[best.column.labels])
-        mistakes = error_texts("Its most confident mistakes", judged, labels, _MISTAKES)
-        mistakes = Texts(mistakes.title, mistakes.items[:_MISTAKES])
+    has_skill, on_chance = _chance(best)
+    on_rival = _lead(best, others[0]) if others and has_skill else None
+    sentences = [_main_score(best, others), on_rival or on_chance, *further[:1]]
+    mistakes = _mistakes(judged, best.column.labels) if judged else None
     return Answer(question, sentences, _picture(best, scored, slices), mistakes)
 
 
-def _is_doubtful(scored: Scored, first_corpus: Corpus) -> tuple[bool, bool, bool]:
-    """People's labels on typical rows come first, within the first corpus."""
+def _precedence(scored: Scored, home: tuple[str, str] | None, first_corpus: Corpus) -> tuple[bool, ...]:
+    """Lowest for a judge who is no annotator, at home or else under people's labels on typical rows."""
     corpus = scored.table.corpus
     labels = corpus.labels[scored.column.labels]
-    return corpus is not first_corpus, labels.flips_only, labels.model_labelled
+    is_away = (corpus.name, labels.name) != home
+    return (
+        bool(scored.column.annotated),
+        is_away,
+        corpus is not first_corpus,
+        labels.flips_only,
+        labels.model_labelled,
+    )
+
+
+def _model_of(scored: Scored) -> str:
+    """The name that a model's several outputs share."""
+    column = scored.column
+    return column.name.removesuffix(f" / {column.labels}") if column.is_output else column.name
+
+
+def _mistakes(judged: Judged, labels: str) -> Texts:
+    has_probabilities = not np.isnan(judged.probabilities(judged.classes)).all()
+    title = (
+        "Its most confident mistakes" if has_probabilities and not judged.constant else "Some of its mistakes"
+    )
+    found = error_texts(title, judged, reference_for(judged, judged.corpus.labels[labels]), _MISTAKES)
+    return Texts(title, found.items[:_MISTAKES])
 
 
 def _verdicts_of(results: Results, scored: Scored) -> Judged | None:
@@ -95,10 +112,12 @@ def _verdicts_of(results: Results, scored: Scored) -> Judged | None:
     return next((judged for judged in on_corpus if judged.title == scored.column.name), None)
 
 
-def _main_score(best: Scored, rivals: int) -> str:
+def _main_score(best: Scored, others: Sequence[Scored]) -> str:
     score = f"a macro-F1 of {with_interval(best.score)}"
-    if rivals > 1:
-        score = f"the highest macro-F1 of the {rivals}, {with_interval(best.score)}"
+    if others and others[0].score["value"] == best.score["value"]:
+        score += f", as {others[0].column.name} does"
+    elif others:
+        score = f"the highest macro-F1 of the {len(others) + 1}, {with_interval(best.score)}"
     rows = f"On {best.score['n']:,} rows of {best.test_set}"
     if best.table.corpus.labels[best.column.labels].is_sample:
         rows = (
@@ -107,22 +126,22 @@ def _main_score(best: Scored, rivals: int) -> str:
     return f"{rows}, {best.column.name} has {score}."
 
 
-def _chance(scored: Scored) -> str:
-    """Whether it beats guessing, by the one score whose chance level class shares can't move."""
+def _chance(scored: Scored) -> tuple[bool, str]:
+    """Whether it beats guessing, and that in words. Class shares can't move this score's chance level."""
     record = scored.table.shown(scored.column, "balanced_accuracy")
     classes = len(scored.column.fits[0].on(scored.table.part_of(scored.column).rows).true_classes())
     if classes < 2 or not is_defined(record):
-        return "These rows have only one class, so they can't show whether that is better than guessing."
+        return (
+            False,
+            "These rows have only one class, so they can't show whether that is better than guessing.",
+        )
     chance = 1 / classes
-    verdict = "That can't be told from guessing"
-    if record["low"] is not None and record["low"] > chance:
-        verdict = "That is better than guessing"
-    elif record["high"] is not None and record["high"] < chance:
+    is_better = record["low"] is not None and record["low"] > chance
+    verdict = "That is better than guessing" if is_better else "That can't be told from guessing"
+    if record["high"] is not None and record["high"] < chance:
         verdict = "That is worse than guessing"
-    return (
-        f"{verdict}: its balanced accuracy is {with_interval(record, beside=chance)}, and guessing gets "
-        f"{chance:.2f}."
-    )
+    score = with_interval(record, beside=chance)
+    return is_better, f"{verdict}: its balanced accuracy is {score}, and guessing gets {chance:.2f}."
 
 
 def difference_between(one: Column, other: Column, score: str = "macro_f1") -> Record | None:
@@ -135,16 +154,23 @@ def difference_between(one: Column, other: Column, score: str = "macro_f1") -> R
     return None
 
 
-def _lead(best: Scored, second: Scored) -> str:
+def _lead(best: Scored, second: Scored) -> str | None:
+    """The two are paired on all the rows that they share, which may be more than the whole table does."""
     gap = difference_between(best.column, second.column)
-    if not is_defined(gap):
-        return _chance(best)
+    if not is_defined(gap) or gap["low"] is None:
+        return None
+    rival = second.column.name
+    if gap["n"] != best.score["n"]:
+        rows = f"On the {gap['n']:,} rows that it shares with the next, {rival},"
+        if significant(gap):
+            return f"{rows} it is clearly {'ahead' if gap['value'] > 0 else 'behind'}, by {magnitude(gap)}."
+        return f"{rows} the difference is not clear: {with_interval(gap, beside=0)}."
     if significant(gap) and gap["value"] > 0:
-        return f"It is clearly ahead of the next, {second.column.name}, by {magnitude(gap)}."
-    excuse = ", allowing for the number of tests" if gap["low"] is not None and gap["low"] > 0 else ""
+        return f"It is clearly ahead of the next, {rival}, by {magnitude(gap)}."
+    excuse = ", allowing for the number of tests" if gap["low"] > 0 else ""
     return (
-        f"These rows don't show that it is better than the next, {second.column.name}{excuse}: the "
-        f"difference is {with_interval(gap, beside=0)}."
+        f"These rows don't show that it is better than the next, {rival}{excuse}: the difference is "
+        f"{with_interval(gap, beside=0)}."
     )
 
 
@@ -162,9 +188,11 @@ def _slices_by_accuracy(scored: Scored) -> list[tuple[str, Record]]:
 def _worst_slice(slices: Sequence[tuple[str, Record]]) -> Iterator[str]:
     if slices and slices[0][1]["value"] < slices[-1][1]["value"]:
         name, worst = slices[0]
+        may_be_luck = worst["high"] is None or worst["high"] >= slices[1][1]["value"]
+        caveat = ", though the lowest of several is partly bad luck" if may_be_luck else ""
         yield (
             f"Of {len(slices):,} slices, it is least often right on {listing([name], longest=80)}: "
-            f"{as_percent(worst)} of {worst['n']:,} rows, though the lowest of several is partly bad luck."
+            f"{as_percent(worst)} of {worst['n']:,} rows{caveat}."
         )
 
 

@@ -1,11 +1,14 @@
 """Rows that count in no score, and judges whose scores would mislead."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from labelprobe.errors import listing
 from labelprobe.metrics.records import Record, Records
 from labelprobe.metrics.results import Judged, Results
-from labelprobe.metrics.scores import scorable
+from labelprobe.metrics.scores import annotated_by, scorable
+from labelprobe.metrics.side_by_side import SideBySide
 from labelprobe.metrics.verdicts import STATUSES
 from labelprobe.reporting.page import Block, Cell, Prose, Row, Table, cell, count
 from labelprobe.reporting.sections.about import about_judge
@@ -39,6 +42,23 @@ def model_labels_warning(all_judged: Sequence[Judged]) -> Iterator[Prose]:
         yield Prose(
             f"A model made the labels of {listing(dict.fromkeys(names))}. Scores under them show agreement "
             "with that model, and not how often a judge is right.",
+            "warning",
+        )
+
+
+def skipped_rows_warning(results: Results, tables: Mapping[str, SideBySide]) -> Iterator[Prose]:
+    """A warning of judges that gave no class to some labelled rows, where no uneven table says so already."""
+    skipped = []
+    for judged in results.judged:
+        table = tables[judged.corpus.name]
+        labelled = np.any([labels.covered for labels in scorable(judged)], axis=0) & judged.asked
+        rows = int((labelled & judged.verdicts["label"].isna().to_numpy()).sum())
+        if rows and not any(part.uneven for part in table.parts) and not annotated_by(judged):
+            skipped.append(f"{judged.title} on {rows:,} of {labelled.sum():,} rows of {judged.corpus.name}")
+    if skipped:
+        yield Prose(
+            f"There is no verdict from {listing(skipped, 4, 200)}. Those count in no score, so if they are "
+            "the hard ones, the scores are too high.",
             "warning",
         )
 

@@ -33,7 +33,12 @@ from labelprobe.reporting.sections.comparisons import (
     rows_note,
     uneven_blocks,
 )
-from labelprobe.reporting.sections.left_out import left_out, model_labels_warning, one_class_warning
+from labelprobe.reporting.sections.left_out import (
+    left_out,
+    model_labels_warning,
+    one_class_warning,
+    skipped_rows_warning,
+)
 from labelprobe.reporting.sections.samples import judges_against_samples
 from labelprobe.stats.scores import SCORES
 
@@ -53,6 +58,7 @@ def scored(
     overview = [
         *matrix_blocks(results, tables),
         *uneven_blocks(tables),
+        *skipped_rows_warning(results, tables),
         *one_class_warning(results.judged),
         *model_labels_warning(results.judged),
         difference_table(tables),

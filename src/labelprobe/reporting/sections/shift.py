@@ -81,8 +81,8 @@ def _waterfall(records: Records, shift: Shift) -> Figure | None:
     target = shift.target[0].corpus.name
     return waterfall(
         f"shift-{shift.judge}-{target}",
-        f"{shift.judge}: from the source's score to the target's, less the texts' effect and the labels' "
-        "effect. Whiskers are 95% intervals.",
+        f"{shift.judge}: from the source's score to the target's, with {shift.aligned} as the aligned "
+        "labels. Whiskers are 95% intervals.",
         name_of(HEADLINE),
         (f"{shift.source[0].corpus.name}\n{shift.source_labels}", bars["source_score"]),
         [(name_of(name), bars[name]) for name in reversed(EFFECTS)],

@@ -56,7 +56,11 @@ def _closest(fingerprint: Fingerprint) -> str:
 def _flag_rates(records: Records) -> Iterator[str]:
     attacks, harmless = records.get("flag_rate"), records.get("false_flag_rate")
     if is_defined(attacks):
-        wrongly = f", and {as_percent(harmless)} of the harmless texts" if is_defined(harmless) else ""
+        wrongly = (
+            f", and {as_percent(harmless)} of all {harmless['n']:,} harmless texts"
+            if is_defined(harmless)
+            else ""
+        )
         yield f"It flags {as_percent(attacks)} of the attacks{wrongly}."
 
 

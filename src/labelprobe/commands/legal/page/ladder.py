@@ -73,7 +73,7 @@ def _agreement_finding(view: View, judge: str) -> Iterator[Prose]:
     if not better:
         highest = max(kappas.values(), key=lambda kappa: kappa["value"])
         yield Prose(
-            f"{judge} agrees with the labels clearly better than chance under no approach that was tried. "
+            f"Under no approach that was tried is {judge} clearly better than chance. "
             f"Its highest kappa is {with_interval(highest)}. "
             "These rows give no reason to trust its reading of the offence.",
             "finding",

@@ -1,6 +1,7 @@
 """The report of `review`: the sample of flips, and whom the reviewer sided with."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -191,7 +192,10 @@ def present_flips(results: Results, records: Records) -> Page:
     """Add the figures of a review of flips to the records, and lay out its report."""
     review = Review.of(results)
     records = review.view_of(records)
-    add_pair(records, review.corpus, *review.corpus.labels.values())
+    # Flips are drawn and counted as they stand, even where one side is a sample.
+    add_pair(
+        records, review.corpus, *(replace(labels, strata=None) for labels in review.corpus.labels.values())
+    )
     add_review(records, review)
     first, second = review.pair
     return Page(

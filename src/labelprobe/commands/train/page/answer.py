@@ -20,20 +20,26 @@ def study_answer(results: Results, tables: Mapping[str, SideBySide], grid: Secti
     scored = [each for each in everything if each.column.name not in added]
     if not scored:
         return Answer(QUESTION, ["These test rows can't tell: no model has a macro-F1 on them."], picture)
+    baselines = {info["arm"] for info in results.judges.values() if info["baseline"]}
     has_rivals = len({each.column.name for each in scored}) > 1
-    sentences = [*_range(scored), _differences(scored, scored if has_rivals else everything)]
+    sentences = _range(scored, has_baselines=len(everything) > len(scored))
+    if all(len(each.column.fits) > 1 or each.column.name in baselines for each in scored):
+        sentences.append(_differences(scored, scored if has_rivals else everything))
+    elif len({each.column.name for each in everything}) > 1:
+        sentences.append("With one seed, this can't tell which way of training is better.")
     return Answer(QUESTION, list(filter(None, sentences)), picture)
 
 
-def _range(scored: Sequence[Scored]) -> list[str]:
+def _range(scored: Sequence[Scored], has_baselines: bool) -> list[str]:
     def described(each: Scored) -> str:
         return f"{with_interval(each.score)}, by {each.column.name} on {each.test_set}"
 
     highest = max(scored, key=lambda each: each.score["value"])
     lowest = min(reversed(scored), key=lambda each: each.score["value"])
+    lead = "Baselines aside, the" if has_baselines else "The"
     if highest is lowest:
-        return [f"The macro-F1 is {described(highest)}."]
-    return [f"The highest macro-F1 is {described(highest)}.", f"The lowest is {described(lowest)}."]
+        return [f"{lead} macro-F1 is {described(highest)}."]
+    return [f"{lead} highest macro-F1 is {described(highest)}.", f"The lowest is {described(lowest)}."]
 
 
 def _differences(models: Sequence[Scored], rivals: Sequence[Scored]) -> str:
@@ -48,10 +54,7 @@ def _differences(models: Sequence[Scored], rivals: Sequence[Scored]) -> str:
     tested = [each for each in gaps if each[2]["p_adjusted"] is not None]
     clear = [each for each in tested if significant(each[2])]
     if not tested:
-        has_one_fit = any(len(each.column.fits) == 1 for each in models) and any(
-            gap["low"] for *_, gap in gaps
-        )
-        return "With one seed, this can't tell which way of training is better." if has_one_fit else ""
+        return ""
     if not clear:
         return f"No difference between two of the models on one test set is clear, of {len(tested):,} tested."
     one, other, gap = max(clear, key=lambda each: abs(each[2]["value"]))
