@@ -36,8 +36,8 @@ def cues_answer(target: str, records: Records, table: Sequence[Line], lexicon: M
         f"The cues alone predict it better than chance, with an AUC of {with_interval(auc, beside=0.5)} on "
         f"{auc['n']:,} held-out rows.",
         f"The strongest: {joined(strongest)}.",
-        f"The first has a mean SHAP value of {with_interval(items[0][1])} in size, and its rank runs from "
-        f"{table[0]['best_rank']} to {table[0]['worst_rank']} in refits on half of the rows.",
+        f"The first has a mean SHAP value of {with_interval(items[0][1])} in size; in refits on half of the "
+        f"rows, its worst rank is {table[0]['worst_rank']}.",
     ]
     colours = dict(zip(_SIDES.values(), (ORANGE, BLUE, PALE), strict=True))
     caption = "The strongest cues. Lines are 95% intervals."

@@ -40,7 +40,14 @@ def definitions_answer(
 def _closest(fingerprint: Fingerprint) -> str:
     closest = closest_definitions(fingerprint)
     if not closest:
-        return "No named definition is shown to fit it better than chance."
+        fits = [
+            fingerprint.records.get("correlation", against=rank.definitions[0])
+            for rank in fingerprint.ranking
+        ]
+        best = (
+            f": the highest correlation is {with_interval(fits[0])}" if fits and is_defined(fits[0]) else ""
+        )
+        return f"No named definition is shown to fit it better than chance{best}."
     fit = f"a correlation of {with_interval(fingerprint.records.get('correlation', against=closest[0]))}"
     tried = sum(len(rank.definitions) for rank in fingerprint.ranking)
     if tried == 1:

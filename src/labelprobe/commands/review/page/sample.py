@@ -55,7 +55,9 @@ def _answer(results: Results, records: Records, sample: Sample) -> Answer:
     sizes = {name: records.value("sampled", slice={"stratum": name}) for name in strata}
     picture = plots.counts("drawn", "The rows drawn from each stratum.", "rows", sizes)
     return Answer(
-        "Which rows should people label?", [_what_was_drawn(results, records, sample), state], picture
+        f"Which rows {'did' if answered else 'should'} people label?",
+        [_what_was_drawn(results, records, sample), state],
+        picture,
     )
 
 

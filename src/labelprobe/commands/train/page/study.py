@@ -25,7 +25,7 @@ from labelprobe.reporting.page import (
 from labelprobe.reporting.sections.about import name_of
 from labelprobe.reporting.sections.against_votes import CROSS_ENTROPY_NOTE, CROSS_ENTROPY_TITLE
 from labelprobe.reporting.sections.comparisons import common_count, rows_note, uneven_blocks
-from labelprobe.reporting.sections.left_out import left_out, one_class_warning
+from labelprobe.reporting.sections.left_out import left_out, model_labels_warning, one_class_warning
 
 _CELLS_NOTE = (
     "Each cell's folder, under cells/ or baselines/, has its own "
@@ -51,6 +51,7 @@ def study_sections(
     blocks: list[Block] = [*failures, *(Prose(text, "warning") for text in info.get("warnings", ()))]
     if study.test_sets:
         blocks += [*study.matrix(), *uneven_blocks(tables), *one_class_warning(results.judged)]
+        blocks += model_labels_warning(results.judged)
         blocks += [study.cross_entropies(), *study.by_model(headings), study.intervals()]
     return [
         Section("Train by test", [*blocks, Prose(_CELLS_NOTE)]),
