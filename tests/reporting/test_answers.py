@@ -129,6 +129,8 @@ def test_every_term_has_a_whole_sentence():
 def test_a_hebrew_name_keeps_to_itself_in_a_sentence():
     run = judged(**{"שופט 2": wrong_on(0.1)})
     assert "How well does <bdi>שופט 2</bdi> match" in run.report.read_text()
+    corpus = {"path": "c.csv", "labels": {"ישן": {"column": "label"}, "חדש": {"column": "שופט 2"}}}
+    assert '"><bdi>ישן</bdi> to <bdi>חדש</bdi></th>' in labelprobe.review(corpus=corpus).report.read_text()
 
 
 def test_a_drawn_sample_is_followed_by_reading_its_answers():

@@ -52,7 +52,8 @@ def label(text: str, width: int = 24, lines: int = 3) -> str:
         while len(pieces := wrap(_shortened(part, room), width)) > each:
             room -= 1
         shown += pieces
-    return "\n".join(shown)
+    # With Hebrew names, "A to B" would otherwise be laid out from the right, and read as "B to A".
+    return "\n".join(line if line.isascii() else f"\N{LEFT-TO-RIGHT MARK}{line}" for line in shown)
 
 
 def _shortened(text: str, most: int) -> str:
@@ -96,7 +97,7 @@ def heat_map(
 
     def draw(canvas: Any) -> None:
         is_crowded = len(columns) > _MOST_COLUMNS_ACROSS
-        down = [label(row, 20, 1 if len(rows) > 16 else 2) for row in rows]
+        down = [label(row, 20, 2 if len(rows) <= 16 or "\n" in row else 1) for row in rows]
         across = [label(column, 34 // len(columns) + 1, 4) for column in columns]
         if is_crowded:
             across = [

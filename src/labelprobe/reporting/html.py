@@ -41,6 +41,8 @@ def _shown(text: str) -> str:
 
 def _prose(text: str) -> Markup:
     """An English sentence in which each right-to-left name keeps to itself, and moves nothing around it."""
+    if text.isascii():
+        return Markup.escape(_shown(text))
     pieces = _RIGHT_TO_LEFT.split(_shown(text))
     return Markup().join(
         Markup("<bdi>{}</bdi>").format(piece) if place % 2 else piece for place, piece in enumerate(pieces)

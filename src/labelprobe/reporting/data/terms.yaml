@@ -32,7 +32,7 @@ paired difference: {match: 'paired', means: 'A difference between two sides on t
 seed: {match: 'seeds?', means: "The number that fixes a training's random choices. Another seed gives a slightly different model."}
 mix: {match: 'mix|mixes', means: "The corpora and labels that a model is trained on."}
 epoch: {match: 'epochs?', means: "One pass over the training rows."}
-validation rows: {match: validation, means: "Rows that are kept out of training to choose settings. They are not the test rows."}
+validation rows: {match: '(?<!-)validation', means: "Rows that are kept out of training to choose settings. They are not the test rows."}
 majority baseline: {match: 'majority(?= baseline|/| class)', means: "A stand-in that always gives the commonest class."}
 SVM: {means: 'A simple linear classifier, here a baseline that a model should beat.'}
 aligned labels: {match: aligned, means: "Labels for the second corpus that follow the first one's definition."}

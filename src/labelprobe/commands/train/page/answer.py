@@ -22,7 +22,7 @@ def study_answer(results: Results, tables: Mapping[str, SideBySide], grid: Secti
         return Answer(QUESTION, ["These test rows can't tell: no model has a macro-F1 on them."], picture)
     baselines = {info["arm"] for info in results.judges.values() if info["baseline"]}
     has_rivals = len({each.column.name for each in scored}) > 1
-    sentences = _range(scored, has_baselines=len(everything) > len(scored))
+    sentences = _range(scored, _arm_names(results, scored), has_baselines=len(everything) > len(scored))
     if all(len(each.column.fits) > 1 or each.column.name in baselines for each in scored):
         sentences.append(_differences(scored, scored if has_rivals else everything))
     elif len({each.column.name for each in everything}) > 1:
@@ -30,9 +30,24 @@ def study_answer(results: Results, tables: Mapping[str, SideBySide], grid: Secti
     return Answer(QUESTION, list(filter(None, sentences)), picture)
 
 
-def _range(scored: Sequence[Scored], has_baselines: bool) -> list[str]:
+def _arm_names(results: Results, scored: Sequence[Scored]) -> dict[str, str]:
+    """Each arm in words, without what all of them share."""
+    shown = {each.column.name for each in scored}
+    arms = {info["arm"]: info for info in results.judges.values() if info["arm"] in shown}
+    has_one_model, has_one_mix = (
+        len({info[key] for info in arms.values()}) == 1 for key in ("model_name", "mix")
+    )
+    if has_one_mix:
+        return {arm: info["model_name"] for arm, info in arms.items()}
+    return {
+        arm: f"{'the model' if has_one_model else info['model_name']} trained on {info['mix']}"
+        for arm, info in arms.items()
+    }
+
+
+def _range(scored: Sequence[Scored], names: Mapping[str, str], has_baselines: bool) -> list[str]:
     def described(each: Scored) -> str:
-        return f"{with_interval(each.score)}, by {each.column.name} on {each.test_set}"
+        return f"{with_interval(each.score)}, for {names[each.column.name]}, tested on {each.test_set}"
 
     highest = max(scored, key=lambda each: each.score["value"])
     lowest = min(reversed(scored), key=lambda each: each.score["value"])

@@ -115,11 +115,12 @@ class _Study:
         yield Table(title, ["model", "trained on", *tested], rows, self.spread_note, headline=True)
         values = [[mean.value for mean in row] for row in means]
         names = ["\n".join(test) for test in self.test_sets]
+        arms = [f"{judge['model_name']}\non {judge['mix']}" for judge in self.arms.values()]
         caption = (
-            "Macro-F1, mean over seeds. A row is a model / what it was trained on, and a column a test "
+            "Macro-F1, mean over seeds. A row is a model and what it was trained on, and a column a test "
             f"corpus with its label set. {rows_note(self.tables)}"
         )
-        yield heat_map("matrix", caption, list(self.arms), names, values)
+        yield heat_map("matrix", caption, arms, names, values)
 
     def by_model(self, headings: Sequence[Heading]) -> list[Table]:
         """The tables with a row per model, and columns for each heading."""
