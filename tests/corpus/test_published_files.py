@@ -443,5 +443,5 @@ def test_a_warning_leads_the_report_and_outlives_the_file():
     Path("c.csv").unlink()
     page = labelprobe.report(out=run.path).report.read_text()
     assert "only one class" in page
-    assert "only one class" in run.info["findings"][0]["text"]
+    assert "only one class" in run.info["findings"][1]["text"]
     assert "othing suspect" not in page

@@ -186,7 +186,7 @@ def test_the_public_labels_belong_to_the_eu_pack():
 
 
 def test_the_guide_s_pack_loads(tmp_path):
-    guide = (ROOT / "docs" / "legal.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/methods/legal.md").read_text(encoding="utf-8")
     (tmp_path / "harbour.yaml").write_text(guide.split("```yaml\n")[-1].partition("```")[0])
     pack = load_pack("harbour.yaml")
     assert pack.seen_by("threat") == ("sailors",)

@@ -41,8 +41,8 @@ def test_a_text_is_never_template_code(judge_of, corpus_of):
 
 
 def test_the_prompt_in_the_docs_loads(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "prompts.md").read_text(encoding="utf-8")
-    (tmp_path / "p.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1], encoding="utf-8-sig")
+    page = (Path(__file__).parents[2] / "docs" / "judges.md").read_text(encoding="utf-8")
+    (tmp_path / "p.yaml").write_text(re.findall(r"(?s)```yaml\n(.*?)```", page)[-1], encoding="utf-8-sig")
     assert load_prompt(str(tmp_path / "p.yaml")).answers == {
         "yes": "positive",
         "no": "negative",

@@ -13,7 +13,6 @@ from labelprobe.commands import COMMANDS, part_of, running
 from labelprobe.config import shipped
 from labelprobe.config.overrides import load_config, parse_overrides
 from labelprobe.errors import UserError, suggestion
-from labelprobe.ranks import is_main
 from labelprobe.terminal import say, say_error, show, write_utf8
 
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ def _run(words: list[str], program: str, command: str | None) -> None:
     with running(command):
         module = part_of(command, "run")
         result = getattr(module, "run_from_command_line", module.run)(settings)
-    if hasattr(settings, "out") and not getattr(settings, "dry_run", False) and is_main():
+    if hasattr(settings, "out") and not getattr(settings, "dry_run", False):
         _show_next_step(result, program)
     return None
 

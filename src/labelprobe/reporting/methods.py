@@ -10,6 +10,7 @@ from labelprobe.metrics.results import Results
 from labelprobe.reporting.page import Page
 from labelprobe.reporting.references import cited_for
 from labelprobe.stats.bootstrap import RESAMPLES
+from labelprobe.terminal import printable
 
 _MEASURES = {
     "kappa": "Cohen's kappa [@cohen1960kappa]",
@@ -29,7 +30,7 @@ def methods_of(page: Page, records: Records, results: Results) -> str:
         *_statistics(records),
     ]
     sentences.append(f"All figures are from labelprobe {results.run.info['packages']['labelprobe']}.")
-    return " ".join(sentences)
+    return printable(" ".join(sentences))
 
 
 def joined(names: Sequence[str], most: int = 6) -> str:
