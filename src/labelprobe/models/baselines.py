@@ -51,7 +51,9 @@ def _logits(margins: np.ndarray) -> np.ndarray:
 def _fit_to_shares(estimator: Any, features: Any, shares: np.ndarray) -> Any:
     """Fit on a copy of each row for every class that it has a share of, weighted by that share."""
     rows, codes = np.nonzero(shares)
-    return estimator.fit(features[rows], codes, sample_weight=shares[rows, codes])
+    is_each_once = np.array_equal(rows, np.arange(len(shares)))
+    copies = features if is_each_once else features[rows]
+    return estimator.fit(copies, codes, sample_weight=shares[rows, codes])
 
 
 def _margin_scale(svm: Any, features: Any, shares: np.ndarray) -> float:
@@ -66,8 +68,11 @@ def _margin_scale(svm: Any, features: Any, shares: np.ndarray) -> float:
     if np.bincount(likeliest, minlength=len(occurring))[occurring].min() < 3:
         return 1.0
     logits = np.zeros((len(shares), occurring.sum()))
-    for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(features, likeliest):
-        fitted = _fit_to_shares(clone(svm), features[train], shares[train])
+    for _, test in StratifiedKFold(3, shuffle=True, random_state=0).split(features, likeliest):
+        # Leaving rows out by their shares spares a second copy of the features.
+        without_test = shares.copy()
+        without_test[test] = 0
+        fitted = _fit_to_shares(clone(svm), features, without_test)
         logits[test] = _logits(fitted.decision_function(features[test]))
 
     def loss(scale: float) -> float:
