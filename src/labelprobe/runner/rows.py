@@ -26,6 +26,7 @@ from labelprobe.runner.writer import RunWriter
 from labelprobe.terminal import say
 
 MAX_SLICES = 500
+_MOST_DESCRIBED_SINGLY = 12
 
 
 class RowKeys(Schema):
@@ -91,21 +92,38 @@ def open_corpus(
     corpus = on_main(lambda: load_corpus(spec, name, key, votes_by))
     dropped = "".join(f"; {count:,} dropped ({reason})" for reason, count in corpus.dropped.items())
     say(f"{corpus.name}: {len(corpus):,} rows{dropped}. {corpus.credit}".rstrip())
-    for labels in corpus.label_sets():
-        if labels.part_of:
-            continue
-        unlabelled = int((~labels.covered).sum())
-        line = f"  {labels.name}: {labels.describe_mapping()}"
-        if unlabelled:
-            line += f" ({unlabelled:,} rows have no label)"
-        say(line)
-        if labels.votes is not None:
-            say(f"    {labels.describe_votes()}")
+    for alike in _read_alike([labels for labels in corpus.label_sets() if not labels.part_of]):
+        _say_reading(alike)
     for remark in corpus.notes:
         say(f"  {remark}")
     for warning in corpus.warnings:
         say(f"  Warning: {warning}")
     return corpus
+
+
+def _read_alike(label_sets: list[LabelSet]) -> list[list[LabelSet]]:
+    """Each label set by itself or, where they are many, with those that were read in the same way."""
+    if len(label_sets) <= _MOST_DESCRIBED_SINGLY:
+        return [[labels] for labels in label_sets]
+    alike: dict[tuple[str, str], list[LabelSet]] = {}
+    for labels in label_sets:
+        votes = "" if labels.votes is None else labels.describe_votes()
+        alike.setdefault((labels.describe_mapping(), votes), []).append(labels)
+    return list(alike.values())
+
+
+def _say_reading(alike: list[LabelSet]) -> None:
+    first = alike[0]
+    names = first.name if len(alike) == 1 else listing((labels.name for labels in alike), most=3)
+    line = f"  {names}: {first.describe_mapping()}"
+    unlabelled = [int((~labels.covered).sum()) for labels in alike]
+    fewest, most = min(unlabelled), max(unlabelled)
+    if most:
+        count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        line += f" ({count} rows have no label)"
+    say(line)
+    if first.votes is not None:
+        say(f"    {first.describe_votes()}")
 
 
 @dataclass(frozen=True)
